@@ -1,0 +1,27 @@
+//! The typed network of timed automata that every reader produces and every algorithm consumes.
+//!
+//! A [`Network`] is flat. Templates are instantiated, `select` is expanded, and every integer,
+//! clock and channel is one [`Cell`] of a single address space. Nothing here knows a file format:
+//! where formats differ in meaning, the difference is data in [`Rules`].
+
+mod cell;
+mod constraint;
+mod expr;
+mod ids;
+mod network;
+mod operator;
+mod query;
+mod source;
+mod visit;
+
+pub use cell::{Cell, CellKind, Channel, Storage};
+pub use constraint::{ClockConstraint, Conjunct};
+pub use expr::{Base, Expr, Function, Index, Place, Quantifier, Stmt};
+pub use ids::{CellId, ClockId, EdgeId, EventId, FileId, FunctionId, LocationId, ProcessId};
+pub use network::{
+    Action, BrokenStart, Drawing, Edge, Label, Location, Network, OutOfRange, Participant, Point,
+    Process, Rules, SyncVector,
+};
+pub use operator::{ArithmeticError, BinaryOp, RealOp, UnaryOp};
+pub use query::{Extremum, Logic, Predicate, Query, Term};
+pub use source::{Diagnostic, Position, SourceFile, Sources, Span};

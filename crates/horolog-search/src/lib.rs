@@ -1,0 +1,12 @@
+//! Searches over any state space with a subsumption order.
+//!
+//! The crate knows nothing of clocks or file formats: it sees a [`StateSpace`].
+
+mod budget;
+mod space;
+
+pub use budget::{Budget, Limit, Stats};
+pub use space::{
+    Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace, Successor,
+    Successors,
+};
