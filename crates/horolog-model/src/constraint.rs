@@ -28,7 +28,7 @@ pub enum Conjunct {
     /// The expression is nonzero.
     Holds(Expr),
     /// The clocks meet the constraint.
-    Clock(ClockConstraint),
+    Clock(Box<ClockConstraint>),
     /// The inner parts apply only if the expression is nonzero: `!e || (x < 3 && ...)`.
     When(Expr, Vec<Conjunct>),
     /// In an invariant only: the clock's rate. 0 stops it, 1 is the default, and any other value

@@ -9,7 +9,7 @@ pub enum Predicate {
     /// clocks and `deadlock` in one of these.
     Holds(Expr),
     /// The clocks meet the constraint.
-    Clock(ClockConstraint),
+    Clock(Box<ClockConstraint>),
     /// No step is possible, now or after any delay.
     Deadlock(Span),
     /// The negation.
