@@ -3,9 +3,12 @@
 //! The crate knows nothing of clocks or file formats: it sees a [`StateSpace`].
 
 mod budget;
+mod reach;
 mod space;
+mod store;
 
 pub use budget::{Budget, Limit, Stats};
+pub use reach::{End, MAX_THREADS, ReachOptions, Reached, SearchOrder, reach};
 pub use space::{
     Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace, Successor,
     Successors,

@@ -1,0 +1,274 @@
+//! Reachability on several threads, each of which owns the states whose keys hash to it.
+//!
+//! No table is shared and none is locked: a successor that belongs elsewhere travels there in a
+//! batch. Threads do not meet after each level. One that gets well ahead of the slowest waits,
+//! since what it expands early is likely to be covered later.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
+use std::time::Duration;
+
+use super::partition::{Batch, Interruption, Origin, Partition};
+use super::trail::Link;
+use super::{MAX_THREADS, REPORT_EVERY, ReachOptions};
+use crate::store::{Antichains, Hash};
+use crate::{Budget, Limit, StateSpace};
+
+/// The successors in a full batch for another thread.
+const PARCEL: usize = 128;
+/// The levels that a thread may be ahead of the slowest.
+const LEAD: u32 = 1;
+/// How often a thread without work looks for some before it sleeps.
+const PATIENCE: u32 = 200;
+/// The longest that a thread sleeps before it looks whether the search has ended.
+const NAP: Duration = Duration::from_micros(200);
+/// The level of a thread that holds nobody back.
+const IDLE: u32 = u32::MAX;
+
+/// What the others know of a thread, on a cache line of its own.
+#[repr(align(128))]
+struct Door {
+    inbox: Sender<Batch>,
+    level: AtomicU32,
+}
+
+struct Shared<'a> {
+    space: &'a dyn StateSpace,
+    budget: &'a Budget,
+    doors: Vec<Door>,
+    /// Threads at work plus batches on their way. The search is complete when it reaches 0.
+    unfinished: AtomicUsize,
+    end: OnceLock<Result<(), Interruption>>,
+}
+
+/// Spreads the states of `first` over one partition for each thread, and finishes the search.
+pub(super) fn take_over<'a>(
+    mut first: Partition<'a>,
+    space: &'a dyn StateSpace,
+    options: &ReachOptions,
+    budget: &Budget,
+) -> (Vec<Partition<'a>>, Result<(), Interruption>) {
+    let threads = options.threads.min(MAX_THREADS);
+    let mut partitions: Vec<_> =
+        (1..=threads).map(|id| Partition::new(id, space, options.order)).collect();
+    if let Err(limit) = spread(&mut first, &mut partitions) {
+        return (vec![first], Err(limit.into()));
+    }
+    first.states = Antichains::new(space.key_words(), space.order());
+
+    let (doors, inboxes): (_, Vec<_>) = (0..threads)
+        .map(|_| channel())
+        .map(|(inbox, receiver)| (Door { inbox, level: AtomicU32::new(0) }, receiver))
+        .unzip();
+    let shared = Shared { space, budget, doors, unfinished: threads.into(), end: OnceLock::new() };
+    let mut done = vec![first];
+    thread::scope(|scope| {
+        let shared = &shared;
+        let workers: Vec<_> = (partitions.into_iter().zip(inboxes).enumerate())
+            .map(|(index, (partition, inbox))| {
+                scope.spawn(move || Worker::new(shared, index, partition, inbox).run())
+            })
+            .collect();
+        for worker in workers {
+            done.push(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+    });
+    (done, shared.end.into_inner().expect("workers leave only once the end is set"))
+}
+
+fn spread(first: &mut Partition<'_>, partitions: &mut [Partition<'_>]) -> Result<(), Limit> {
+    let threads = partitions.len();
+    while let Some((stored, depth)) = first.waiting.pop() {
+        if first.trail.claim(stored.node) {
+            let (state, link) = (first.states.state(&stored), Link::alias(first.node(stored)));
+            let hash = Hash::of(state.key);
+            partitions[hash.partition(threads)].offer(state, Origin { hash, link, depth })?;
+        }
+    }
+    // What is not there yet is expanded.
+    for stored in first.states.iter() {
+        let (state, link) = (first.states.state(&stored), Link::alias(first.node(stored)));
+        let hash = Hash::of(state.key);
+        let partition = &mut partitions[hash.partition(threads)];
+        if let Some((copy, _)) = partition.store(state, Origin { hash, link, depth: 0 })? {
+            partition.trail.claim(copy.node);
+        }
+    }
+    Ok(())
+}
+
+/// Ends the search if its thread panics, so that the others do not wait for it for ever.
+struct Alarm<'a>(&'a OnceLock<Result<(), Interruption>>);
+
+impl Drop for Alarm<'_> {
+    fn drop(&mut self) {
+        self.0.get_or_init(|| Err(Limit::Cancelled.into()));
+    }
+}
+
+struct Worker<'s, 'a> {
+    shared: &'s Shared<'s>,
+    index: usize,
+    partition: Partition<'a>,
+    inbox: Receiver<Batch>,
+    outboxes: Vec<Batch>,
+    spare: Vec<Batch>,
+    /// The highest level that it may expand without looking at the others again.
+    cleared: u32,
+}
+
+impl<'s, 'a> Worker<'s, 'a> {
+    fn new(
+        shared: &'s Shared<'s>,
+        index: usize,
+        partition: Partition<'a>,
+        inbox: Receiver<Batch>,
+    ) -> Self {
+        let outboxes = shared.doors.iter().map(|_| Batch::new(shared.space.key_words())).collect();
+        Self { shared, index, partition, inbox, outboxes, spare: Vec::new(), cleared: 0 }
+    }
+
+    fn run(mut self) -> Partition<'a> {
+        let _alarm = Alarm(&self.shared.end);
+        if let Err(interruption) = self.work()
+            && self.shared.end.set(Err(interruption)).is_err()
+            && let Interruption::Stop(node) = interruption
+        {
+            self.partition.noted.push(node);
+        }
+        self.shared.budget.add_visited(self.partition.visited % REPORT_EVERY);
+        self.partition
+    }
+
+    fn work(&mut self) -> Result<(), Interruption> {
+        let mut explorer = self.shared.space.explorer();
+        let mut batch = Batch::new(self.shared.space.key_words());
+        let (index, threads) = (self.index, self.outboxes.len());
+        let (mut reported, mut level) = (0, None);
+        while self.shared.end.get().is_none() {
+            self.shared.budget.check()?;
+            while let Ok(parcel) = self.inbox.try_recv() {
+                self.shared.unfinished.fetch_sub(1, AcqRel);
+                self.accept(parcel)?;
+            }
+            if self.partition.waiting.len() == 0 {
+                self.rest()?;
+                continue;
+            }
+            if let Some(next) = self.partition.waiting.level() {
+                if level.replace(next) != Some(next) {
+                    self.send_where(|_| true);
+                    self.publish();
+                }
+                if !self.may_expand(next) {
+                    self.send_where(|_| true);
+                    thread::yield_now();
+                    continue;
+                }
+            }
+            let is_ours = |hash: Hash| hash.partition(threads) == index;
+            self.partition.expand_some(&mut *explorer, &mut batch, is_ours)?;
+            self.route(&mut batch)?;
+            if self.partition.visited >= reported + REPORT_EVERY {
+                self.shared.budget.add_visited(REPORT_EVERY);
+                reported += REPORT_EVERY;
+                self.send_where(|door| door.level.load(Relaxed) == IDLE);
+            }
+        }
+        Ok(())
+    }
+
+    fn publish(&self) {
+        let level = self.partition.waiting.level().unwrap_or(IDLE);
+        let door = &self.shared.doors[self.index];
+        if door.level.load(Relaxed) != level {
+            door.level.store(level, Relaxed);
+        }
+    }
+
+    fn may_expand(&mut self, level: u32) -> bool {
+        if level > self.cleared {
+            self.publish();
+            let levels = self.shared.doors.iter().map(|door| door.level.load(Relaxed));
+            self.cleared = levels.fold(level, u32::min).saturating_add(LEAD);
+        }
+        level <= self.cleared
+    }
+
+    /// Stores our own successors, and posts the others.
+    fn route(&mut self, batch: &mut Batch) -> Result<(), Limit> {
+        for (successor, &origin) in batch.states.iter().zip(&batch.origins) {
+            let owner = origin.hash.partition(self.outboxes.len());
+            if owner == self.index {
+                self.partition.offer(successor.state, origin)?;
+                continue;
+            }
+            let outbox = &mut self.outboxes[owner];
+            outbox.states.push(successor.state, 0);
+            outbox.origins.push(origin);
+            if outbox.origins.len() >= PARCEL {
+                self.send(owner);
+            }
+        }
+        batch.clear();
+        Ok(())
+    }
+
+    fn send(&mut self, owner: usize) {
+        let empty = self.spare.pop().unwrap_or_else(|| Batch::new(self.shared.space.key_words()));
+        let parcel = std::mem::replace(&mut self.outboxes[owner], empty);
+        let door = &self.shared.doors[owner];
+        // A sleeping thread holds the others back from the moment it has mail.
+        if door.level.load(Relaxed) == IDLE {
+            door.level.fetch_min(parcel.origins[0].depth, Relaxed);
+        }
+        self.shared.unfinished.fetch_add(1, AcqRel);
+        // This fails only if the owner has left, and then the search has ended.
+        let _ = door.inbox.send(parcel);
+    }
+
+    fn send_where(&mut self, wanted: impl Fn(&Door) -> bool) {
+        for owner in 0..self.outboxes.len() {
+            if !self.outboxes[owner].origins.is_empty() && wanted(&self.shared.doors[owner]) {
+                self.send(owner);
+            }
+        }
+    }
+
+    fn accept(&mut self, mut parcel: Batch) -> Result<(), Limit> {
+        parcel.origins.iter().for_each(|origin| self.partition.states.prefetch(origin.hash));
+        self.partition.offer_all(&mut parcel)?;
+        if self.spare.len() < 16 {
+            self.spare.push(parcel);
+        }
+        self.publish();
+        Ok(())
+    }
+
+    /// Waits without work, until mail comes or the search ends.
+    fn rest(&mut self) -> Result<(), Limit> {
+        self.send_where(|_| true);
+        self.publish();
+        if self.shared.unfinished.fetch_sub(1, AcqRel) == 1 {
+            self.shared.end.get_or_init(|| Ok(()));
+        }
+        let mut patience = PATIENCE;
+        while self.shared.end.get().is_none() {
+            let mail = if patience > 0 {
+                patience -= 1;
+                thread::yield_now();
+                self.inbox.try_recv().ok()
+            } else {
+                self.inbox.recv_timeout(NAP).ok()
+            };
+            // The parcel's share of `unfinished` becomes this thread's.
+            if let Some(parcel) = mail {
+                return self.accept(parcel);
+            }
+        }
+        Ok(())
+    }
+}

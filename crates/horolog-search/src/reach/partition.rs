@@ -1,0 +1,162 @@
+//! One thread's share of a search: the states whose keys hash to it.
+
+use super::SearchOrder;
+use super::trail::{Link, Node, Trail};
+use super::waiting::Waiting;
+use crate::store::{Antichains, Hash, Stored};
+use crate::{Explorer, Halt, Limit, State, StateSpace, Successors};
+
+/// What travels with a successor on its way into a partition.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    pub hash: Hash,
+    pub link: Link,
+    pub depth: u32,
+}
+
+/// Successors that are not yet stored.
+pub(crate) struct Batch {
+    pub states: Successors,
+    pub origins: Vec<Origin>,
+}
+
+impl Batch {
+    pub fn new(key_words: usize) -> Self {
+        Self { states: Successors::new(key_words), origins: Vec::new() }
+    }
+
+    pub fn clear(&mut self) {
+        self.states.clear();
+        self.origins.clear();
+    }
+
+    /// Gives origins to the states that have none yet: the successors of `parent`.
+    #[inline]
+    pub fn adopt(&mut self, parent: Node, depth: u32) -> Result<&[Origin], Limit> {
+        let first = self.origins.len();
+        if self.states.len() - first >= Link::MAX_SUCCESSORS {
+            return Err(Limit::Capacity);
+        }
+        self.origins.extend((first..self.states.len()).map(|index| Origin {
+            hash: Hash::of(self.states.get(index).state.key),
+            link: Link::new(parent, index - first),
+            depth,
+        }));
+        Ok(&self.origins[first..])
+    }
+}
+
+/// Why a search ends early.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Interruption {
+    Stop(Node),
+    Limit(Limit),
+}
+
+impl From<Limit> for Interruption {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+pub(crate) struct Partition<'a> {
+    /// Its number among the trails.
+    id: usize,
+    pub states: Antichains<'a>,
+    pub trail: Trail,
+    pub waiting: Waiting,
+    pub noted: Vec<Node>,
+    pub visited: u64,
+}
+
+/// Below this many states the tables fit in the cache, and storing successors at once keeps the
+/// search order exact.
+const CACHED_STATES: u64 = 20_000;
+/// So many look-ups in flight hide the latency of memory.
+const BATCH: usize = 32;
+
+impl<'a> Partition<'a> {
+    pub fn new(id: usize, space: &'a dyn StateSpace, order: SearchOrder) -> Self {
+        Self {
+            id,
+            states: Antichains::new(space.key_words(), space.order()),
+            trail: Trail::new(),
+            waiting: Waiting::new(order),
+            noted: Vec::new(),
+            visited: 0,
+        }
+    }
+
+    pub fn node(&self, stored: Stored) -> Node {
+        Node { trail: self.id, index: stored.node }
+    }
+
+    /// Stores a state unless it is covered, and tells whether it covers an expanded one.
+    #[inline]
+    pub fn store(
+        &mut self,
+        state: State<'_>,
+        origin: Origin,
+    ) -> Result<Option<(Stored, bool)>, Limit> {
+        let mut overtakes = false;
+        let node = self.trail.next()?;
+        let displace = |displaced| overtakes |= self.trail.displace(displaced);
+        let Some(stored) = self.states.insert(origin.hash, state, node, displace)? else {
+            return Ok(None);
+        };
+        self.trail.push(origin.link);
+        Ok(Some((stored, overtakes)))
+    }
+
+    /// Stores and queues a state unless it is covered.
+    #[inline]
+    pub fn offer(&mut self, state: State<'_>, origin: Origin) -> Result<(), Limit> {
+        if let Some((stored, overtakes)) = self.store(state, origin)? {
+            self.waiting.push(stored, origin.depth, overtakes);
+        }
+        Ok(())
+    }
+
+    /// Offers all of a batch, and empties it.
+    pub fn offer_all(&mut self, batch: &mut Batch) -> Result<(), Limit> {
+        for (successor, &origin) in batch.states.iter().zip(&batch.origins) {
+            self.offer(successor.state, origin)?;
+        }
+        batch.clear();
+        Ok(())
+    }
+
+    /// Expands a few waiting states into `batch`, and prefetches for the successors that `is_ours`.
+    #[inline]
+    pub fn expand_some(
+        &mut self,
+        explorer: &mut dyn Explorer,
+        batch: &mut Batch,
+        is_ours: impl Fn(Hash) -> bool,
+    ) -> Result<(), Interruption> {
+        let level = self.waiting.level();
+        let rounds = if level.is_some() && self.states.len() > CACHED_STATES { BATCH } else { 1 };
+        for _ in 0..rounds {
+            let Some((stored, depth)) = self.waiting.pop() else { break };
+            if self.trail.claim(stored.node) {
+                self.visited += 1;
+                let node = self.node(stored);
+                match explorer.expand(self.states.state(&stored), &mut batch.states) {
+                    Ok(()) => {}
+                    Err(Halt::Noted) => self.noted.push(node),
+                    Err(Halt::Stop) => return Err(Interruption::Stop(node)),
+                    Err(Halt::Limit(limit)) => return Err(limit.into()),
+                }
+                for origin in batch.adopt(node, depth.saturating_add(1))? {
+                    if is_ours(origin.hash) {
+                        self.states.prefetch(origin.hash);
+                    }
+                }
+            }
+            if batch.origins.len() >= BATCH || self.waiting.level() != level {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

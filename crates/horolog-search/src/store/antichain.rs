@@ -1,0 +1,177 @@
+//! The maximal states seen so far: for each key, extents of which none covers another.
+
+use super::{ExtentId, Extents, Hash, KeyId, Keys};
+use crate::{Limit, Order, State};
+
+/// A state in the table, with the number that its search gave it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stored {
+    pub key: KeyId,
+    pub extent: ExtentId,
+    pub node: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    signature: [u64; 2],
+    extent: ExtentId,
+    node: u32,
+}
+
+/// What the key table holds: a key with one extent, which is most keys, needs nothing else.
+enum Value {
+    One(ExtentId, u32),
+    Many(usize),
+}
+
+impl Value {
+    #[inline]
+    fn unpack(word: u64) -> Self {
+        match (word as u32, (word >> 32) as u32) {
+            (u32::MAX, bucket) => Self::Many(bucket as usize),
+            (extent, node) => Self::One(ExtentId(extent), node),
+        }
+    }
+
+    #[inline]
+    fn pack(self) -> u64 {
+        match self {
+            Self::One(extent, node) => u64::from(node) << 32 | u64::from(extent.0),
+            Self::Many(bucket) => (bucket as u64) << 32 | u64::from(u32::MAX),
+        }
+    }
+}
+
+/// A set of states that keeps only the maximal ones.
+pub(crate) struct Antichains<'a> {
+    order: &'a dyn Order,
+    keys: Keys,
+    extents: Extents,
+    /// Scanned from the back, where the newest members and the latest hits are.
+    buckets: Vec<Vec<Member>>,
+    len: u64,
+}
+
+fn signature(order: &dyn Order, extent: &[u64]) -> [u64; 2] {
+    bytemuck::cast(order.signature(extent))
+}
+
+impl<'a> Antichains<'a> {
+    pub fn new(key_words: usize, order: &'a dyn Order) -> Self {
+        Self {
+            order,
+            keys: Keys::new(key_words),
+            extents: Extents::new(),
+            buckets: Vec::new(),
+            len: 0,
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// The words of a state that has not been displaced.
+    #[inline]
+    pub fn state<'s>(&'s self, stored: &'s Stored) -> State<'s> {
+        State { key: self.keys.key(&stored.key), extent: self.extents.get(stored.extent) }
+    }
+
+    #[inline]
+    pub fn prefetch(&self, hash: Hash) {
+        self.keys.prefetch(hash);
+    }
+
+    /// Adds the state as `node`, which is not 0, unless a stored one covers it. The nodes of the
+    /// states that it covers in turn go to `displaced`.
+    #[inline]
+    pub fn insert(
+        &mut self,
+        hash: Hash,
+        state: State<'_>,
+        node: u32,
+        mut displaced: impl FnMut(u32),
+    ) -> Result<Option<Stored>, Limit> {
+        debug_assert_ne!(node, 0);
+        let (key, value) = self.keys.entry(hash, state.key)?;
+        let mut bucket = None;
+        match Value::unpack(*value) {
+            Value::One(_, 0) => {}
+            Value::One(ExtentId::EMPTY, _) => return Ok(None),
+            Value::One(extent, node) => {
+                let comparison = self.order.compare(state.extent, self.extents.get(extent));
+                if comparison.below {
+                    return Ok(None);
+                } else if comparison.above {
+                    displaced(node);
+                    self.extents.release(extent);
+                    self.len -= 1;
+                } else {
+                    let first = Member {
+                        signature: signature(self.order, self.extents.get(extent)),
+                        extent,
+                        node,
+                    };
+                    *value = Value::Many(self.buckets.len()).pack();
+                    let mut members = Vec::with_capacity(2);
+                    members.push(first);
+                    bucket =
+                        Some((self.buckets.push_mut(members), signature(self.order, state.extent)));
+                }
+            }
+            Value::Many(index) => {
+                let members = &mut self.buckets[index];
+                let ours = signature(self.order, state.extent);
+                let mut end = members.len();
+                while let Some(at) =
+                    members[..end].iter().rposition(|m| comparable(ours, m.signature))
+                {
+                    end = at;
+                    let Member { extent, node, .. } = members[at];
+                    let comparison = self.order.compare(state.extent, self.extents.get(extent));
+                    if comparison.below {
+                        let last = members.len() - 1;
+                        members.swap(at, (at + last).div_ceil(2));
+                        return Ok(None);
+                    } else if comparison.above {
+                        // No member covers the state now, or it would cover this one too.
+                        members.swap_remove(at);
+                        displaced(node);
+                        self.extents.release(extent);
+                        self.len -= 1;
+                    }
+                }
+                bucket = Some((members, ours));
+            }
+        }
+        let extent = self.extents.intern(state.extent)?;
+        match bucket {
+            Some((members, signature)) => members.push(Member { signature, extent, node }),
+            None => *value = Value::One(extent, node).pack(),
+        }
+        self.len += 1;
+        Ok(Some(Stored { key, extent, node }))
+    }
+
+    /// All states, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = Stored> {
+        self.keys.iter().flat_map(|(key, value)| {
+            let (one, many) = match Value::unpack(value) {
+                Value::One(extent, node) => (Some(Stored { key, extent, node }), &[][..]),
+                Value::Many(index) => (None, &self.buckets[index][..]),
+            };
+            one.into_iter().chain(many.iter().map(move |m| Stored {
+                key,
+                extent: m.extent,
+                node: m.node,
+            }))
+        })
+    }
+}
+
+/// Whether one signature's bits are among the other's.
+#[inline]
+fn comparable(a: [u64; 2], b: [u64; 2]) -> bool {
+    let (only_a, only_b) = ((a[0] & !b[0]) | (a[1] & !b[1]), (b[0] & !a[0]) | (b[1] & !a[1]));
+    only_a.min(only_b) == 0
+}

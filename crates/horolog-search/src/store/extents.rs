@@ -1,0 +1,90 @@
+//! Interned extents: many states share one zone, and a zone that no state has any more is freed.
+
+use hashbrown::{HashMap, HashTable};
+
+use super::Hash;
+use crate::Limit;
+
+/// Names an extent. Equal extents of one table have equal names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ExtentId(pub u32);
+
+impl ExtentId {
+    /// The extent of no words, which every table has.
+    pub const EMPTY: Self = Self(0);
+}
+
+/// Runs of words with reference counts.
+pub(crate) struct Extents {
+    /// Each extent is a header (its count above its length) and its words. Its name is where the
+    /// header is, so reading it costs one cache miss.
+    words: Vec<u64>,
+    /// Names with half their hashes.
+    index: HashTable<(ExtentId, u32)>,
+    /// Freed room, by length.
+    free: HashMap<usize, Vec<ExtentId>>,
+}
+
+const ONE_USE: u64 = 1 << 32;
+
+/// Spreads half a hash over the bits that `HashTable` looks at.
+fn spread(high: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(high)
+}
+
+fn extent(words: &[u64], id: ExtentId) -> &[u64] {
+    let header = id.0 as usize;
+    &words[header + 1..][..words[header] as u32 as usize]
+}
+
+impl Extents {
+    pub fn new() -> Self {
+        Self { words: vec![0], index: HashTable::new(), free: HashMap::new() }
+    }
+
+    #[inline]
+    pub fn get(&self, id: ExtentId) -> &[u64] {
+        extent(&self.words, id)
+    }
+
+    /// Counts one more use of the extent.
+    #[inline]
+    pub fn intern(&mut self, new: &[u64]) -> Result<ExtentId, Limit> {
+        if new.is_empty() {
+            return Ok(ExtentId::EMPTY);
+        }
+        let high = Hash::of(new).high();
+        let same = |&(id, known): &(ExtentId, u32)| known == high && extent(&self.words, id) == new;
+        if let Some(&(id, _)) = self.index.find(spread(high), same) {
+            self.words[id.0 as usize] += ONE_USE;
+            return Ok(id);
+        }
+        let id = if let Some(id) = self.free.get_mut(&new.len()).and_then(Vec::pop) {
+            self.words[id.0 as usize] += ONE_USE;
+            self.words[id.0 as usize + 1..][..new.len()].copy_from_slice(new);
+            id
+        } else {
+            let header = u32::try_from(self.words.len()).ok().filter(|&at| at < u32::MAX);
+            let id = ExtentId(header.ok_or(Limit::Capacity)?);
+            self.words.try_reserve(1 + new.len()).map_err(|_| Limit::Memory)?;
+            self.words.push(ONE_USE | new.len() as u64);
+            self.words.extend_from_slice(new);
+            id
+        };
+        self.index.insert_unique(spread(high), (id, high), |&(_, high)| spread(high));
+        Ok(id)
+    }
+
+    /// Counts one use less.
+    pub fn release(&mut self, id: ExtentId) {
+        if id == ExtentId::EMPTY {
+            return;
+        }
+        self.words[id.0 as usize] -= ONE_USE;
+        if self.words[id.0 as usize] < ONE_USE {
+            let hash = spread(Hash::of(self.get(id)).high());
+            self.index.find_entry(hash, |entry| entry.0 == id).expect("it was interned").remove();
+            self.free.entry(self.get(id).len()).or_default().push(id);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The hash of a run of words, and which of its bits choose what.
+//!
+//! It has no random seed, so that a search on one thread is the same every time.
+
+/// A 64-bit hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hash(pub u64);
+
+/// Digits of pi and of the golden ratio: any odd constants with mixed bits would do.
+const SEEDS: [u64; 3] = [0x243F_6A88_85A3_08D3, 0x9E37_79B9_7F4A_7C15, 0xA409_3822_299F_31D1];
+
+#[inline]
+fn fold(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+impl Hash {
+    #[inline]
+    pub fn of(words: &[u64]) -> Self {
+        let (pairs, rest) = words.as_chunks::<2>();
+        let mut state = SEEDS[0];
+        for [a, b] in pairs {
+            state = fold(a ^ state, b ^ SEEDS[2]);
+        }
+        if let [last] = rest {
+            state = fold(last ^ state, SEEDS[2]);
+        }
+        Self(fold(state, SEEDS[1]))
+    }
+
+    /// The half that places an entry within a table.
+    #[inline]
+    pub fn high(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// Which of so many partitions owns the key.
+    #[inline]
+    pub fn partition(self, partitions: usize) -> usize {
+        (usize::from(self.0 as u16) * partitions) >> 16
+    }
+
+    /// Which of so many segments of a partition's table holds the key.
+    #[inline]
+    pub fn segment(self, segments: usize) -> usize {
+        (self.0 >> 16) as usize % segments
+    }
+}

@@ -1,0 +1,12 @@
+//! The tables that searches keep states in. Each belongs to one thread at a time.
+
+mod antichain;
+mod extents;
+mod hash;
+mod keys;
+mod pages;
+
+pub(crate) use antichain::{Antichains, Stored};
+pub(crate) use extents::{ExtentId, Extents};
+pub(crate) use hash::Hash;
+pub(crate) use keys::{KeyId, Keys};
