@@ -1,0 +1,89 @@
+//! Reads models and queries into the flat network of `horolog-model`.
+//!
+//! ```
+//! use horolog_model::{Query, Sources};
+//! use horolog_read::{Format, QueryText, read};
+//!
+//! let mut sources = Sources::default();
+//! let model = sources.add("lamp.tck", "system:lamp\nprocess:P\nlocation:P:off{initial:}");
+//! let query = sources.add("query", "A[] P.off");
+//! let document = read(Format::Tchecker, &sources, model)?;
+//! let query = document.query(&QueryText::whole(&sources, query))?;
+//! assert!(matches!(query, Query::Invariantly(_)));
+//! # Ok::<(), horolog_model::Diagnostic>(())
+//! ```
+#![expect(dead_code, unused_imports, reason = "only one format has a reader")]
+
+mod limits;
+mod lower;
+mod names;
+mod query;
+mod spelling;
+mod syntax;
+mod tchecker;
+mod text;
+
+use horolog_model::{Diagnostic, FileId, Network, Sources, Span};
+
+pub use query::{QueryText, query_file};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// A format of networks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// TChecker's `.tck`.
+    Tchecker,
+    /// UPPAAL's `.xml`, of any version.
+    UppaalXml,
+    /// UPPAAL's `.xta`, and the `.ta` of version 3.
+    UppaalXta,
+    /// Munta's `.muntax`.
+    Munta,
+    /// Place/transition nets in `.pnml`.
+    Pnml,
+}
+
+impl Format {
+    /// The format of files with this extension, which has no dot and may be in either case.
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        match extension.to_ascii_lowercase().as_str() {
+            "tck" => Some(Self::Tchecker),
+            "xml" => Some(Self::UppaalXml),
+            "xta" | "ta" => Some(Self::UppaalXta),
+            "muntax" => Some(Self::Munta),
+            "pnml" => Some(Self::Pnml),
+            _ => None,
+        }
+    }
+}
+
+/// A model that has been read, with the names that queries about it may use.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// The model.
+    pub network: Network,
+    /// The queries in the model's file, without those that are empty or only a comment.
+    pub stored_queries: Vec<QueryText>,
+    /// What looks like a mistake but has a meaning.
+    pub warnings: Vec<Diagnostic>,
+    symbols: lower::Symbols,
+}
+
+/// Reads the model in `file`, which is decoded and has no byte-order mark.
+///
+/// # Errors
+/// With the first thing that is wrong in the file, or that is past a limit.
+pub fn read(format: Format, sources: &Sources, file: FileId) -> Result<Document> {
+    let source = source_text(sources, file)?;
+    match format {
+        Format::Tchecker => tchecker::read(file, source),
+        _ => Err(Diagnostic::new(Span::new(file, 0..0), "this format has no reader")),
+    }
+}
+
+fn source_text(sources: &Sources, file: FileId) -> Result<&str> {
+    let source = &sources.file(file).text;
+    limits::BYTES.check(source.len(), Span::new(file, 0..0))?;
+    Ok(source)
+}
