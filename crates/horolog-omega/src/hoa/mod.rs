@@ -1,0 +1,6 @@
+//! The Hanoi Omega-Automata format, version 1.
+
+mod body;
+mod header;
+mod tokens;
+mod write;

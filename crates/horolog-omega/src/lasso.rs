@@ -1,0 +1,52 @@
+//! Ultimately periodic words, and whether an automaton accepts one.
+
+use crate::automaton::Automaton;
+use crate::cycles::{Step, find_cycle};
+use crate::graph::Numbering;
+use crate::resources::Watch;
+
+/// A prefix, and then a cycle for ever.
+pub(crate) struct Lasso<'a> {
+    pub letters: Vec<&'a [u64]>,
+    cycle_start: usize,
+}
+
+impl<'a> Lasso<'a> {
+    pub fn new<L: AsRef<[u64]>>(prefix: &'a [L], cycle: &'a [L]) -> Self {
+        assert!(!cycle.is_empty(), "an infinite word needs a cycle");
+        let letters = prefix.iter().chain(cycle).map(L::as_ref).collect();
+        Self { letters, cycle_start: prefix.len() }
+    }
+
+    /// The position that is `steps` after `position`.
+    pub fn after(&self, position: usize, steps: usize) -> usize {
+        match (position + steps).checked_sub(self.cycle_start) {
+            Some(inside) => self.cycle_start + inside % (self.letters.len() - self.cycle_start),
+            None => position + steps,
+        }
+    }
+}
+
+impl Automaton {
+    /// Whether the word that reads `prefix` and then `cycle` for ever is accepted.
+    ///
+    /// # Panics
+    /// If `cycle` is empty.
+    pub fn accepts<L: AsRef<[u64]>>(&self, prefix: &[L], cycle: &[L]) -> bool {
+        let word = Lasso::new(prefix, cycle);
+        let mut pairs = Numbering::new();
+        for &state in self.initial() {
+            pairs.number((state, 0));
+        }
+        let (mut steps, mut source) = (Vec::new(), 0);
+        while let Some(&(state, position)) = pairs.values.get(source) {
+            for edge in self.edges(state).iter().filter(|e| e.label.holds(word.letters[position])) {
+                let target = pairs.number((edge.target, word.after(position, 1)));
+                steps.push(Step { source, target, colours: edge.colours });
+            }
+            source += 1;
+        }
+        let cycle = find_cycle(steps.into_iter(), self.acceptance(), &Watch::new(&|| false));
+        matches!(cycle, Ok(Some(_)))
+    }
+}
