@@ -167,6 +167,34 @@ impl<'a> Bdds<'a> {
             && (self.samples_are_exact || self.minus(a, b) == Bdd::FALSE)
     }
 
+    /// Splits the letters of `items` into classes, each with the items that have its letters.
+    /// Gives up past `limit` classes.
+    pub fn partition<T: Copy>(
+        &mut self,
+        items: impl Iterator<Item = (Bdd, T)>,
+        limit: usize,
+    ) -> Option<Vec<(Bdd, Vec<T>)>> {
+        let mut classes = vec![(Bdd::TRUE, Vec::new())];
+        for (letters, item) in items {
+            for index in 0..classes.len() {
+                if classes.len() > limit || self.watch.fired() {
+                    return None;
+                }
+                let (class, members) = &mut classes[index];
+                let inside = self.and(*class, letters);
+                if inside == *class {
+                    members.push(item);
+                } else if inside != Bdd::FALSE {
+                    *class = self.minus(*class, letters);
+                    let members = [members.as_slice(), &[item]].concat();
+                    classes.push((inside, members));
+                }
+            }
+        }
+        classes.retain(|(_, members)| !members.is_empty());
+        Some(classes)
+    }
+
     /// The intersection of `sets` if `conjunction`, else their union.
     pub fn join(&mut self, mut sets: Vec<Bdd>, conjunction: bool) -> Bdd {
         // From the last variable up, a long list of literals takes linear time.

@@ -27,6 +27,7 @@ mod graph;
 mod hoa;
 mod label;
 mod lasso;
+mod powerset;
 mod proposition;
 mod prune;
 mod resources;

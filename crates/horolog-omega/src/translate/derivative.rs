@@ -118,19 +118,7 @@ impl Regexes {
 
     /// The same words with disjoint sets of letters.
     pub fn determinise(&mut self, all: &[(Bdd, RegexId)], bdds: &mut Bdds) -> Vec<(Bdd, RegexId)> {
-        let mut classes = vec![(Bdd::TRUE, Vec::new())];
-        for &(letters, rest) in all {
-            for (class, mut rests) in std::mem::take(&mut classes) {
-                if bdds.watch.fired() {
-                    return Vec::new();
-                }
-                classes.push((bdds.minus(class, letters), rests.clone()));
-                rests.push(rest);
-                classes.push((bdds.and(class, letters), rests));
-            }
-            classes.retain(|(class, _)| *class != Bdd::FALSE);
-        }
-        let classes = classes.into_iter().filter(|(_, rests)| !rests.is_empty());
+        let classes = bdds.partition(all.iter().copied(), usize::MAX).into_iter().flatten();
         classes.map(|(class, rests)| (class, self.make(Regex::Union(rests.into())))).collect()
     }
 

@@ -4,6 +4,7 @@ mod derivative;
 mod expansion;
 mod implication;
 mod normal_form;
+mod regroup;
 mod rewrite;
 mod tableau;
 mod term;
@@ -20,7 +21,12 @@ impl Formula {
         with_stack(self.size(), || {
             let mut terms = term::Terms::new(stop);
             let root = terms.normal_form(self);
-            let graph = tableau::build(&mut terms, root)?.simplified(&mut terms.bdds)?;
+            let obligation = terms.is_obligation(root);
+            let root = terms.regroup(root);
+            let mut graph = tableau::build(&mut terms, root)?.simplified(&mut terms.bdds)?;
+            if obligation {
+                graph = graph.determinised_obligation(&mut terms.bdds)?;
+            }
             Automaton::new(graph, self.propositions.clone(), &mut terms.bdds)
         })
     }

@@ -6,9 +6,6 @@ use super::derivative::{Regex, RegexId};
 use super::term::{Side, Term, TermId, Terms};
 use crate::formula::{Formula, Node, NodeId, Sere, SereId};
 
-/// With `n` conjuncts `G F f`, a state has `2^n` edges. Past this number they are awaited in turn.
-const MAX_PARALLEL_FAIRNESS: usize = 7;
-
 struct Converter<'t, 'a> {
     terms: &'t mut Terms<'a>,
     formula: &'t Formula,
@@ -19,28 +16,7 @@ struct Converter<'t, 'a> {
 impl Terms<'_> {
     pub fn normal_form(&mut self, formula: &Formula) -> TermId {
         let (done, done_seres) = (HashMap::with_capacity(formula.size()), HashMap::new());
-        let root =
-            Converter { terms: self, formula, done, done_seres }.term(formula.root, Side::Any);
-        self.serialise_fairness(root, &mut HashMap::new())
-    }
-
-    /// This stays outside all temporal operators, so that no state has two copies of one round.
-    fn serialise_fairness(&mut self, id: TermId, done: &mut HashMap<TermId, TermId>) -> TermId {
-        let Term::Junction(side, operands) = self.get(id) else { return id };
-        if let Some(&known) = done.get(&id) {
-            return known;
-        }
-        let goal = |f| self.under_eventually(Side::Any, self.under_eventually(Side::All, f)?);
-        let goals: Vec<TermId> = operands.iter().copied().filter_map(goal).collect();
-        let mut operands = operands.to_vec();
-        if side == Side::All && goals.len() > MAX_PARALLEL_FAIRNESS {
-            operands.retain(|&f| goal(f).is_none());
-            operands.push(self.intern(Term::Fairness(goals.into(), 0)));
-        }
-        operands.iter_mut().for_each(|f| *f = self.serialise_fairness(*f, done));
-        let result = self.plain_junction(side, operands);
-        done.insert(id, result);
-        result
+        Converter { terms: self, formula, done, done_seres }.term(formula.root, Side::Any)
     }
 }
 

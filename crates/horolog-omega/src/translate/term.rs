@@ -66,6 +66,10 @@ pub(super) enum Term {
 struct Traits {
     /// Whether `F f`, and whether `G f`, is known to be equivalent to `f`.
     invariant: [bool; 2],
+    /// Whether a finite prefix shows it whenever the term holds, and whenever it fails.
+    witnessed: [bool; 2],
+    /// Whether the term is known to be equivalent to a Boolean combination of such.
+    obligation: bool,
     /// Larger than that of every operand, and no smaller than that of any term it unfolds into.
     height: u64,
 }
@@ -103,6 +107,15 @@ impl<'a> Terms<'a> {
     /// Whether `F` changes nothing about the term, or for the other side, `G`.
     pub fn is_eventual(&self, side: Side, id: TermId) -> bool {
         self.terms[id.0 as usize].1.invariant[side as usize]
+    }
+
+    pub fn is_obligation(&self, id: TermId) -> bool {
+        self.terms[id.0 as usize].1.obligation
+    }
+
+    /// Whether the term is a guarantee, or for the other side, a safety property.
+    fn is_guarantee(&self, side: Side, id: TermId) -> bool {
+        self.terms[id.0 as usize].1.witnessed[side as usize]
     }
 
     /// Whether no finite prefix has a bearing on the term, as with `G F f`.
@@ -143,9 +156,37 @@ impl<'a> Terms<'a> {
             Term::Suffix(_, _, f) => above(&[f]),
             Term::Owed(f) => Some(self.height(f)),
         };
-        self.terms.push((term.clone(), Traits { invariant, height: height.unwrap_or(0) }));
+        let witnessed = [Side::Any, Side::All].map(|side| self.derive_guarantee(side, &term));
+        let obligation = witnessed.contains(&true) || self.derive_obligation(&term);
+        let traits = Traits { invariant, witnessed, obligation, height: height.unwrap_or(0) };
+        self.terms.push((term.clone(), traits));
         self.ids.insert(term, id);
         id
+    }
+
+    fn derive_guarantee(&self, side: Side, term: &Term) -> bool {
+        let guarantee = |id| self.is_guarantee(side, id);
+        match *term {
+            Term::Letters(_) => true,
+            Term::Junction(_, ref operands) => operands.iter().copied().all(guarantee),
+            Term::Next(_, f) | Term::Within(_, _, f) => guarantee(f),
+            Term::Until(own, f, g) => own == side && guarantee(f) && guarantee(g),
+            Term::Unless(own, f, g) => own != side && guarantee(f) && guarantee(g),
+            Term::Suffix(own, _, f) => own == side && guarantee(f),
+            Term::Closure(own, _) => own != side,
+            Term::Owed(_) | Term::Fairness(..) => false,
+        }
+    }
+
+    /// The syntactic class of Chang, Manna and Pnueli.
+    fn derive_obligation(&self, term: &Term) -> bool {
+        match *term {
+            Term::Junction(_, ref operands) => operands.iter().all(|&f| self.is_obligation(f)),
+            Term::Next(_, f) | Term::Within(_, _, f) => self.is_obligation(f),
+            Term::Until(side, f, g) => self.is_obligation(f) && self.is_guarantee(side, g),
+            Term::Unless(side, f, g) => self.is_guarantee(side.dual(), f) && self.is_obligation(g),
+            _ => false,
+        }
     }
 
     /// The pure eventualities and universalities of Etessami and Holzmann.
