@@ -3,11 +3,13 @@
 //! The crate knows nothing of clocks or file formats: it sees a [`StateSpace`].
 
 mod budget;
+mod emptiness;
 mod reach;
 mod space;
 mod store;
 
 pub use budget::{Budget, Limit, Stats};
+pub use emptiness::{Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness};
 pub use reach::{End, MAX_THREADS, ReachOptions, Reached, SearchOrder, reach};
 pub use space::{
     Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace, Successor,

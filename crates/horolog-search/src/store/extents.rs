@@ -47,6 +47,13 @@ impl Extents {
         extent(&self.words, id)
     }
 
+    /// The name of an extent that is in use and not empty.
+    pub fn find(&self, words: &[u64]) -> Option<ExtentId> {
+        let high = Hash::of(words).high();
+        let same = |&(id, known): &(ExtentId, u32)| known == high && self.get(id) == words;
+        self.index.find(spread(high), same).map(|&(id, _)| id)
+    }
+
     /// Counts one more use of the extent.
     #[inline]
     pub fn intern(&mut self, new: &[u64]) -> Result<ExtentId, Limit> {

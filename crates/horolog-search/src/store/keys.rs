@@ -88,6 +88,13 @@ impl Keys {
         }
     }
 
+    /// The key's name and value, if it is there.
+    #[inline]
+    pub fn get(&self, hash: Hash, key: &[u64]) -> Option<(KeyId, u64)> {
+        let slot = self.segments[hash.segment(SEGMENTS)].slots[self.find(hash, key)];
+        (slot.value != 0).then_some((slot.key, slot.value))
+    }
+
     /// The key's name and value. The value of a new key is 0, and the caller must change that.
     #[inline]
     pub fn entry(&mut self, hash: Hash, key: &[u64]) -> Result<(KeyId, &mut u64), Limit> {

@@ -4,9 +4,11 @@ mod antichain;
 mod extents;
 mod hash;
 mod keys;
+mod marks;
 mod pages;
 
 pub(crate) use antichain::{Antichains, Stored};
 pub(crate) use extents::{ExtentId, Extents};
 pub(crate) use hash::Hash;
 pub(crate) use keys::{KeyId, Keys};
+pub(crate) use marks::{Handle, Marks, VACANT};

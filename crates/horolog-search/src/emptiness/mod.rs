@@ -1,0 +1,203 @@
+//! Whether a space has an accepting cycle, and which.
+
+mod acceptance;
+mod couvreur;
+mod emerson_lei;
+mod graph;
+mod lasso;
+mod seeding;
+mod walk;
+
+pub use self::acceptance::Acceptance;
+use self::couvreur::Couvreur;
+use self::seeding::{Attempt, CycleSearch, Plan, attempt};
+use crate::store::Hash;
+use crate::{
+    Budget, Colours, Comparison, End, Equality, Explorer, Halt, Limit, Order, Path, State,
+    StateSpace, Stats,
+};
+
+/// Which algorithm looks for cycles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Emptiness {
+    /// A short run of Couvreur's search, and then whatever suits the space.
+    #[default]
+    Auto,
+    /// Couvreur's search for strongly connected components, on one thread.
+    Couvreur,
+    /// Nested depth-first search, on one thread. `Fin` conditions go to Couvreur's search.
+    NestedDfs,
+    /// Bloemen's search, in which threads share partial components. `Fin` conditions go to
+    /// Couvreur's search.
+    Ufscc,
+}
+
+/// How to look for cycles.
+#[derive(Clone, Copy, Debug)]
+pub struct EmptinessOptions {
+    /// The algorithm.
+    pub algorithm: Emptiness,
+    /// The most threads to use.
+    pub threads: usize,
+    /// Whether states are compared by the space's order, or by equality only.
+    pub subsumption: bool,
+    /// How many states one thread visits before other threads or algorithms take over.
+    pub solo_states: u64,
+}
+
+impl Default for EmptinessOptions {
+    fn default() -> Self {
+        Self { algorithm: Emptiness::Auto, threads: 1, subsumption: true, solo_states: 5_000 }
+    }
+}
+
+/// An accepting run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lasso {
+    /// The way to the cycle.
+    pub stem: Path,
+    /// Successor indices, at least one, that lead from the end of the stem to exactly that state.
+    pub cycle: Vec<u32>,
+}
+
+/// What [`emptiness`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// No reachable cycle accepts.
+    Empty,
+    /// This one does.
+    Accepts(Lasso),
+    /// The explorer said [`Halt::Stop`] at the end of this path.
+    Stopped(Path),
+    /// A limit was reached.
+    Limit(Limit),
+}
+
+impl From<End> for Language {
+    fn from(end: End) -> Self {
+        match end {
+            End::Exhausted => Self::Empty,
+            End::Stopped(path) => Self::Stopped(path),
+            End::Limit(limit) => Self::Limit(limit),
+        }
+    }
+}
+
+/// Looks for a reachable cycle whose colours meet the acceptance condition.
+///
+/// # Panics
+///
+/// If the space's explorer gives different successors for the same state.
+pub fn emptiness(
+    space: &dyn StateSpace,
+    acceptance: &Acceptance,
+    options: &EmptinessOptions,
+    budget: &Budget,
+) -> (Language, Stats) {
+    let acceptance = &acceptance.restrict(!0, 0);
+    let mut stats = Stats::default();
+    let mut run = |space: &dyn StateSpace, subsumption| {
+        decide(Problem { space, acceptance, subsumption, budget }, options, &mut stats)
+    };
+    let language = options.subsumption.then(|| run(space, true)).flatten();
+    // Among equal states every finding can be retraced.
+    let language = language.or_else(|| run(&Exact(space), false));
+    (language.expect("a state has the same successors every time"), stats)
+}
+
+/// `None` if there is a finding that could not be retraced.
+fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -> Option<Language> {
+    let _ = options;
+    let mut plan = Plan { defers: false, allowance: u64::MAX };
+    loop {
+        let search: &mut dyn CycleSearch = &mut Couvreur::new(problem);
+        match attempt(problem, search, plan, stats) {
+            Attempt::Done(language) => return language,
+            Attempt::MetExtent | Attempt::Spent => plan.defers = true,
+        }
+    }
+}
+
+/// What every search is given.
+#[derive(Clone, Copy)]
+struct Problem<'a> {
+    space: &'a dyn StateSpace,
+    acceptance: &'a Acceptance,
+    subsumption: bool,
+    budget: &'a Budget,
+}
+
+impl<'a> Problem<'a> {
+    fn order(&self) -> Option<&'a dyn Order> {
+        self.subsumption.then(|| self.space.order())
+    }
+
+    /// To be called with a running count of the states that a thread has visited.
+    #[inline]
+    fn tick(&self, visited: u64) -> Result<(), Limit> {
+        const REPORT_EVERY: u64 = 256;
+        if visited.is_multiple_of(REPORT_EVERY) {
+            self.budget.add_visited(REPORT_EVERY);
+        }
+        self.budget.check()
+    }
+}
+
+/// Tells the states that a cycle search need not enter.
+type Fence<'a> = Option<&'a dyn Fn(State<'_>) -> bool>;
+
+/// Why a cycle search ends early.
+#[derive(Clone, Copy, Debug)]
+enum Finding {
+    /// A component has these accepting colours.
+    Cycle(Colours),
+    /// The explorer said [`Halt::Stop`].
+    Error,
+    Limit(Limit),
+}
+
+impl Finding {
+    #[inline]
+    fn of(expansion: Result<(), Halt>) -> Result<(), Self> {
+        match expansion {
+            Ok(()) | Err(Halt::Noted) => Ok(()),
+            Err(Halt::Stop) => Err(Self::Error),
+            Err(Halt::Limit(limit)) => Err(Self::Limit(limit)),
+        }
+    }
+}
+
+impl From<Limit> for Finding {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+/// A space without its order.
+struct Exact<'a>(&'a dyn StateSpace);
+
+impl StateSpace for Exact<'_> {
+    fn key_words(&self) -> usize {
+        self.0.key_words()
+    }
+
+    fn order(&self) -> &dyn Order {
+        self
+    }
+
+    fn explorer(&self) -> Box<dyn Explorer + '_> {
+        self.0.explorer()
+    }
+}
+
+impl Order for Exact<'_> {
+    fn compare(&self, a: &[u64], b: &[u64]) -> Comparison {
+        Equality.compare(a, b)
+    }
+
+    /// A hash beside its complement, so that different ones are incomparable.
+    fn signature(&self, extent: &[u64]) -> u128 {
+        let Hash(hash) = Hash::of(extent);
+        u128::from(hash) << 64 | u128::from(!hash)
+    }
+}

@@ -1,0 +1,152 @@
+//! A reachability search over the transient states, which starts a cycle search at each other one.
+
+use std::cell::Cell;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::lasso::{Witness, conclude};
+use super::{Fence, Finding, Language, Problem};
+use crate::{
+    End, Explorer, Halt, Limit, Order, ReachOptions, State, StateSpace, Stats, Successors, reach,
+};
+
+/// A search on one thread that remembers the dead states from one seed to the next.
+pub(super) trait CycleSearch: Witness + Send {
+    /// Looks for an accepting cycle that `seed` leads to without crossing the fence.
+    fn search(
+        &mut self,
+        explorer: &mut dyn Explorer,
+        seed: State<'_>,
+        fence: Fence<'_>,
+        scratch: &mut (Vec<u64>, Successors),
+    ) -> Result<(), Finding>;
+
+    /// How many states it holds.
+    fn stored(&self) -> u64;
+}
+
+/// How to treat transient states, and when to give up.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    /// Whether transient states are left to the reachability search. If not, the attempt ends at
+    /// the first state to which subsumption would apply.
+    pub defers: bool,
+    /// The most states to visit.
+    pub allowance: u64,
+}
+
+/// How an attempt ended.
+pub(super) enum Attempt {
+    /// As [`conclude`] says.
+    Done(Option<Language>),
+    MetExtent,
+    Spent,
+}
+
+struct Seeding<'a> {
+    problem: Problem<'a>,
+    plan: Plan,
+    search: Mutex<(&'a mut dyn CycleSearch, Option<Finding>)>,
+    visited: AtomicU64,
+    met_extent: AtomicBool,
+}
+
+/// Searches from the initial states on this thread.
+pub(super) fn attempt<'a>(
+    problem: Problem<'a>,
+    search: &'a mut dyn CycleSearch,
+    plan: Plan,
+    stats: &mut Stats,
+) -> Attempt {
+    let search = Mutex::new((search, None));
+    let seeding = Seeding { problem, plan, search, visited: 0.into(), met_extent: false.into() };
+    let reached = reach(&seeding, &ReachOptions::default(), problem.budget);
+    let (search, finding) = seeding.search.into_inner().expect("a panic would have come through");
+    let visited = seeding.visited.into_inner();
+    stats.visited += visited;
+    stats.stored = search.stored() + if plan.defers { reached.stats.stored } else { 0 };
+    Attempt::Done(match (reached.end, finding) {
+        _ if seeding.met_extent.into_inner() => return Attempt::MetExtent,
+        _ if visited > plan.allowance => return Attempt::Spent,
+        (End::Stopped(path), Some(finding)) => conclude(problem, path, finding, search),
+        (end, _) => Some(end.into()),
+    })
+}
+
+impl StateSpace for Seeding<'_> {
+    fn key_words(&self) -> usize {
+        self.problem.space.key_words()
+    }
+
+    fn order(&self) -> &dyn Order {
+        self.problem.space.order()
+    }
+
+    fn explorer(&self) -> Box<dyn Explorer + '_> {
+        Box::new(Seeder {
+            metered: Metered { seeding: self, explorer: self.problem.space.explorer() },
+            scratch: (Vec::new(), Successors::new(self.key_words())),
+            leaks: Cell::new(false),
+        })
+    }
+}
+
+/// Counts the visits, and ends the attempt as its plan says.
+struct Metered<'s, 'a> {
+    seeding: &'s Seeding<'a>,
+    explorer: Box<dyn Explorer + 'a>,
+}
+
+impl Explorer for Metered<'_, '_> {
+    fn initial(&mut self, out: &mut Successors) -> Result<(), Halt> {
+        self.explorer.initial(out)
+    }
+
+    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+        let Seeding { problem, plan, visited, met_extent, .. } = self.seeding;
+        if !state.extent.is_empty() && !plan.defers && problem.subsumption {
+            met_extent.store(true, Relaxed);
+            return Err(Limit::Capacity.into());
+        }
+        // Only one thread counts.
+        visited.store(visited.load(Relaxed) + 1, Relaxed);
+        if visited.load(Relaxed) > plan.allowance {
+            return Err(Limit::Capacity.into());
+        }
+        self.explorer.expand(state, out)
+    }
+}
+
+struct Seeder<'s, 'a> {
+    metered: Metered<'s, 'a>,
+    scratch: (Vec<u64>, Successors),
+    /// Whether a cycle search has met a transient state. From then on the reachability search has
+    /// to go on behind the seeds.
+    leaks: Cell<bool>,
+}
+
+impl Explorer for Seeder<'_, '_> {
+    fn initial(&mut self, out: &mut Successors) -> Result<(), Halt> {
+        self.metered.initial(out)
+    }
+
+    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+        let Seeding { problem, plan, search, .. } = self.metered.seeding;
+        if !(plan.defers && problem.space.is_transient(state.key)) {
+            let transient = |state: State<'_>| {
+                let transient = problem.space.is_transient(state.key);
+                self.leaks.update(|leaks| leaks | transient);
+                transient
+            };
+            let fence: Fence<'_> = if plan.defers { Some(&transient) } else { None };
+            let (search, finding) = &mut *search.lock().expect("there is only this thread");
+            *finding = search.search(&mut self.metered, state, fence, &mut self.scratch).err();
+            if finding.is_some() {
+                return Err(Halt::Stop);
+            } else if !self.leaks.get() {
+                return Ok(());
+            }
+        }
+        self.metered.expand(state, out)
+    }
+}

@@ -1,0 +1,175 @@
+//! Short ways through a part of a space, and the replay of paths.
+
+use crate::{
+    Budget, Colours, End, Explorer, Halt, Limit, Order, ReachOptions, State, StateSpace, Successor,
+    Successors, reach,
+};
+
+/// A state that owns its words.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub key: Vec<u64>,
+    pub extent: Vec<u64>,
+}
+
+impl Place {
+    pub fn state(&self) -> State<'_> {
+        State { key: &self.key, extent: &self.extent }
+    }
+}
+
+/// One transition of a way.
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub index: u32,
+    pub colours: Colours,
+    pub target: Place,
+}
+
+/// Why there is no way.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Lost {
+    /// It was not found, or a run-time error lies on it.
+    Astray,
+    Limit(Limit),
+}
+
+/// Takes single steps.
+pub(super) struct Stepper<'a> {
+    explorer: Box<dyn Explorer + 'a>,
+    successors: Successors,
+    budget: &'a Budget,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(space: &'a dyn StateSpace, budget: &'a Budget) -> Self {
+        Self { explorer: space.explorer(), successors: Successors::new(space.key_words()), budget }
+    }
+
+    fn fill(&mut self, from: Option<State<'_>>) -> Result<(), Halt> {
+        self.budget.check()?;
+        self.successors.clear();
+        let result = match from {
+            Some(state) => self.explorer.expand(state, &mut self.successors),
+            None => self.explorer.initial(&mut self.successors),
+        };
+        result.or_else(|halt| if halt == Halt::Noted { Ok(()) } else { Err(halt) })
+    }
+
+    /// Steps to the successor (without `from`, the initial state) that `choose` picks.
+    pub fn step(
+        &mut self,
+        from: Option<&Place>,
+        choose: impl FnOnce(&Successors) -> Option<usize>,
+    ) -> Result<Step, Lost> {
+        self.fill(from.map(Place::state)).map_err(|halt| match halt {
+            Halt::Limit(limit) => Lost::Limit(limit),
+            Halt::Noted | Halt::Stop => Lost::Astray,
+        })?;
+        let index = choose(&self.successors).ok_or(Lost::Astray)?;
+        let Successor { state, colours } = self.successors.get(index);
+        let target = Place { key: state.key.to_vec(), extent: state.extent.to_vec() };
+        Ok(Step { index: index as u32, colours, target })
+    }
+}
+
+/// Says whether a way may end in a state, given the tracked colours that it has seen.
+pub(super) type Goal<'a> = &'a (dyn Fn(State<'_>, Colours) -> bool + Sync);
+
+/// A search for a way of at least one step. What it admits and what it looks for must both hold
+/// of larger states too, as it is a reachability search with subsumption.
+pub(super) struct Walk<'a> {
+    pub space: &'a dyn StateSpace,
+    pub budget: &'a Budget,
+    /// `None` starts before the initial states.
+    pub from: Option<&'a Place>,
+    pub admits: &'a (dyn Fn(Successor<'_>) -> bool + Sync),
+    /// These colours are collected in one more word of the key.
+    pub tracked: Colours,
+    /// `None` looks for a run-time error.
+    pub goal: Option<Goal<'a>>,
+    /// The most states to expand.
+    pub effort: u64,
+}
+
+impl Walk<'_> {
+    /// Shows `visit` each step of the way.
+    pub fn run(&self, mut visit: impl FnMut(&Step)) -> Result<Place, Lost> {
+        let path = match reach(self, &ReachOptions::default(), self.budget).end {
+            End::Stopped(path) => path,
+            End::Exhausted => return Err(Lost::Astray),
+            End::Limit(limit) => return Err(Lost::Limit(limit)),
+        };
+        let mut stepper = Stepper::new(self.space, self.budget);
+        let mut at = self.from.cloned();
+        for rank in path {
+            let step = stepper.step(at.as_ref(), |all| {
+                (0..all.len()).filter(|&index| (self.admits)(all.get(index))).nth(rank as usize)
+            })?;
+            visit(&step);
+            at = Some(step.target);
+        }
+        at.ok_or(Lost::Astray)
+    }
+}
+
+impl StateSpace for Walk<'_> {
+    fn key_words(&self) -> usize {
+        self.space.key_words() + usize::from(self.tracked != 0)
+    }
+
+    fn order(&self) -> &dyn Order {
+        self.space.order()
+    }
+
+    fn explorer(&self) -> Box<dyn Explorer + '_> {
+        let stepper = Stepper::new(self.space, self.budget);
+        Box::new(Walker { walk: self, stepper, key: Vec::new(), effort: self.effort })
+    }
+}
+
+struct Walker<'a> {
+    walk: &'a Walk<'a>,
+    stepper: Stepper<'a>,
+    key: Vec<u64>,
+    effort: u64,
+}
+
+impl Walker<'_> {
+    fn advance(
+        &mut self,
+        from: Option<State<'_>>,
+        seen: Colours,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
+        let Walk { admits, tracked, goal, .. } = *self.walk;
+        let Some(effort) = self.effort.checked_sub(1) else { return Ok(()) };
+        self.effort = effort;
+        match self.stepper.fill(from) {
+            Err(Halt::Stop) if goal.is_some() => return Ok(()),
+            result => result?,
+        }
+        for next in self.stepper.successors.iter().filter(|&next| admits(next)) {
+            self.key.clear();
+            self.key.extend_from_slice(next.state.key);
+            self.key.extend((tracked != 0).then_some(seen | next.colours & tracked));
+            out.push(State { key: &self.key, extent: next.state.extent }, 0);
+        }
+        Ok(())
+    }
+}
+
+impl Explorer for Walker<'_> {
+    fn initial(&mut self, out: &mut Successors) -> Result<(), Halt> {
+        self.advance(self.walk.from.map(Place::state), 0, out)
+    }
+
+    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+        let (key, seen) = state.key.split_at(self.walk.space.key_words());
+        let (state, seen) = (State { key, ..state }, seen.first().copied().unwrap_or(0));
+        if self.walk.goal.is_some_and(|goal| goal(state, seen)) {
+            return Err(Halt::Stop);
+        }
+        self.advance(Some(state), seen, out)
+    }
+}
