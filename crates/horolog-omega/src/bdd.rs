@@ -158,8 +158,21 @@ impl<'a> Bdds<'a> {
     }
 
     /// A test that costs nothing, and may miss disjoint sets.
-    pub fn surely_disjoint(&self, a: Bdd, b: Bdd) -> bool {
+    fn surely_disjoint(&self, a: Bdd, b: Bdd) -> bool {
         self.samples_are_exact && self.sample(a) & self.sample(b) == 0
+    }
+
+    /// Whether no letter is in two of the sets.
+    pub fn are_disjoint(&mut self, mut sets: impl Iterator<Item = Bdd> + Clone) -> bool {
+        let fresh =
+            |taken: u64, set| (taken & self.sample(set) == 0).then(|| taken | self.sample(set));
+        sets.clone().try_fold(0, fresh).is_some()
+            && (self.samples_are_exact
+                || sets
+                    .try_fold(Bdd::FALSE, |taken, set| {
+                        (self.and(taken, set) == Bdd::FALSE).then(|| self.or(taken, set))
+                    })
+                    .is_some())
     }
 
     pub fn implies(&mut self, a: Bdd, b: Bdd) -> bool {

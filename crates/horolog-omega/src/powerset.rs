@@ -1,6 +1,6 @@
 //! Determinises automata for obligations by subsets, after Dax, Eisinger and Klaedtke.
 
-use crate::bdd::{Bdd, Bdds};
+use crate::bdd::Bdds;
 use crate::cycles::{Step, find_cycle};
 use crate::error::Result;
 use crate::graph::{Arc, Graph, Numbering};
@@ -21,14 +21,7 @@ impl Graph {
     }
 
     fn is_deterministic(&self, bdds: &mut Bdds) -> bool {
-        let disjoint = |arcs: &Vec<Arc>| {
-            let mut taken = Bdd::FALSE;
-            arcs.iter().all(|arc| {
-                let overlap = bdds.and(taken, arc.label);
-                taken = bdds.or(taken, arc.label);
-                overlap == Bdd::FALSE
-            })
-        };
+        let disjoint = |arcs: &Vec<Arc>| bdds.are_disjoint(arcs.iter().map(|arc| arc.label));
         self.initial.len() <= 1 && self.arcs.iter().all(disjoint)
     }
 

@@ -13,7 +13,7 @@ pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 /// handed out without a last [`check`](Self::check).
 pub(crate) struct Watch<'a> {
     stop: Stop<'a>,
-    steps: Cell<u32>,
+    steps: Cell<u64>,
     fired: Cell<bool>,
 }
 
@@ -25,11 +25,16 @@ impl<'a> Watch<'a> {
     /// Counts one small step of work, and tells whether to give up.
     #[inline]
     pub fn fired(&self) -> bool {
-        let steps = self.steps.replace(self.steps.get().wrapping_add(1));
+        let steps = self.steps.replace(self.steps.get() + 1);
         if steps.is_multiple_of(256) && (self.stop)() {
             self.fired.set(true);
         }
         self.fired.get()
+    }
+
+    /// The work done so far. Unlike time, it is the same in every run.
+    pub fn steps(&self) -> u64 {
+        self.steps.get()
     }
 
     #[inline]

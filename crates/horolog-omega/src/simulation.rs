@@ -8,9 +8,13 @@ use crate::graph::{Arc, Graph};
 
 /// A sweep compares all pairs of edges. Larger automata are left as they are.
 const MAX_ARCS: usize = 8000;
+const MAX_STATES: usize = 1500;
 
 /// The search for a relation is given up after this many comparisons of edges.
-const MAX_COMPARISONS: usize = 200_000_000;
+const MAX_COMPARISONS: u64 = 100_000_000;
+
+/// What one step on decision diagrams costs, in such comparisons.
+const STEP_COST: u64 = 32;
 
 /// The rules by which one state has to follow the edges of another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +42,8 @@ impl Simulation {
     fn of(graph: &Graph, game: Game, bdds: &mut Bdds) -> Result<Option<Self>> {
         let states = graph.arcs.len();
         let components = graph.components();
-        if graph.arc_count() > MAX_ARCS || (game != Game::Direct && components.count < 2) {
+        let too_large = graph.arc_count() > MAX_ARCS || states > MAX_STATES;
+        if too_large || (game != Game::Direct && components.count < 2) {
             return Ok(None);
         }
         let (inf, fin) = graph.acceptance.colours();
@@ -47,7 +52,7 @@ impl Simulation {
         order.sort_by_key(|&state| components.of_state[state]);
         let relation = vec![true; states * states];
         let mut simulation = Self { game, components, inf, fin, states, relation };
-        let (mut comparisons, mut changed) = (0, true);
+        let (start, mut comparisons, mut changed) = (bdds.watch.steps(), 0, true);
         while std::mem::take(&mut changed) {
             for &p in &order {
                 for &q in &order {
@@ -56,7 +61,7 @@ impl Simulation {
                     }
                     bdds.watch.check()?;
                     let followed = graph.arcs[p].iter().all(|arc| {
-                        comparisons += graph.arcs[q].len() + 8;
+                        comparisons += graph.arcs[q].len() as u64;
                         simulation.can_follow(p, arc, q, &graph.arcs[q], bdds)
                     });
                     if !followed {
@@ -64,7 +69,7 @@ impl Simulation {
                         changed = true;
                     }
                 }
-                if comparisons > MAX_COMPARISONS {
+                if comparisons + STEP_COST * (bdds.watch.steps() - start) > MAX_COMPARISONS {
                     return Ok(None);
                 }
             }

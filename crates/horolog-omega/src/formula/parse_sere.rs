@@ -167,11 +167,6 @@ impl Parser<'_> {
                 });
                 Sere::Union(first, second)
             }
-            (Infix::Implies, false) => {
-                let premise = self.boolean(left, left_span)?;
-                let fails = Sere::Letter(self.formula.not(premise));
-                Sere::Union(self.formula.add_sere(fails), right)
-            }
             _ => {
                 let (a, b) = (self.boolean(left, left_span)?, self.boolean(right, right_span)?);
                 Sere::Letter(self.formula.infix(operator, a, b))

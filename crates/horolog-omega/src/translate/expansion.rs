@@ -15,9 +15,6 @@ use crate::error::Result;
 /// The promise of all [`Term::Owed`] together. Any other is named by the term that makes it.
 pub(super) const BREAKPOINT: TermId = TermId::FALSE;
 
-/// Longer lists of moves are not searched for dominated ones, which takes quadratic time.
-const MAX_COMPARED: usize = 4096;
-
 /// One way to satisfy a term. Both lists are in rising order.
 #[derive(Clone, Debug)]
 pub(super) struct Move {
@@ -177,34 +174,8 @@ impl<'t, 'a> Expander<'t, 'a> {
         self.tidy(moves)
     }
 
-    /// Joins equal moves, and takes from each the letters on which another asks for less.
     fn tidy(&mut self, mut moves: Vec<Move>) -> Result<Moves> {
-        let terms = &mut *self.terms;
-        moves.sort_unstable_by(|a, b| (&a.next, &a.promises).cmp(&(&b.next, &b.promises)));
-        moves.dedup_by(|a, kept| {
-            let equal = a.next == kept.next && a.promises == kept.promises;
-            if equal {
-                kept.label = terms.bdds.or(kept.label, a.label);
-            }
-            equal
-        });
-        let compared = if moves.len() <= MAX_COMPARED { moves.len() } else { 0 };
-        for index in (0..compared).rev() {
-            terms.bdds.watch.check()?;
-            let (hard, mut label) = (&moves[index], moves[index].label);
-            for (_, easy) in moves.iter().enumerate().filter(|&(other, _)| other != index) {
-                if !terms.bdds.surely_disjoint(label, easy.label)
-                    && easy.promises.iter().all(|promise| hard.promises.contains(promise))
-                    && easy.next.iter().all(|&g| {
-                        hard.next.contains(&g) || hard.next.iter().any(|&f| terms.implies(f, g))
-                    })
-                {
-                    label = terms.bdds.minus(label, easy.label);
-                }
-            }
-            moves[index].label = label;
-        }
-        moves.retain(|way| way.label != Bdd::FALSE);
+        self.terms.drop_dominated(&mut moves)?;
         Ok(moves.into())
     }
 }

@@ -1,6 +1,7 @@
 //! Translates a formula: rewriting, then a tableau in the manner of Couvreur, then reductions.
 
 mod derivative;
+mod domination;
 mod expansion;
 mod implication;
 mod normal_form;

@@ -85,6 +85,7 @@ fn errors_point_at_their_cause() {
         ("{a[*3..1]}", false, "3..1"),
         ("{!(a;b)}", false, "(a;b)"),
         ("{a[*] xor b}", false, "a[*]"),
+        ("{a -> b[*2]}", false, "b[*2]"),
         ("{a;Fb}", false, "Fb"),
         ("\\forall a: G a", true, "\\forall"),
         ("G ∃a: a", true, "∃"),
