@@ -19,7 +19,7 @@ use super::lasso::{Region, Witness};
 use super::seeding::CycleSearch;
 use super::{Fence, Finding, Problem};
 use crate::store::{ExtentId, Handle, Hash, KeyId, Marks, VACANT};
-use crate::{Colours, Explorer, Limit, State, Successors};
+use crate::{Colours, Explorer, Limit, State, Stats, Successors};
 
 /// In a mark: the state, which has no extent, is not entered yet, and the rest is the number of
 /// the last state with a pending edge to it.
@@ -91,11 +91,10 @@ pub(super) struct Couvreur<'a> {
 
 impl<'a> Couvreur<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
-        let monotone = problem.acceptance.fins() == 0;
         Self {
             problem,
-            monotone,
-            skips_covered: monotone && !problem.acceptance.holds(0),
+            monotone: problem.acceptance.fins() == 0,
+            skips_covered: problem.skips_covered(),
             marks: Marks::new(problem.space.key_words(), problem.order()),
             next: VACANT + 1,
             forgotten: 0,
@@ -397,8 +396,9 @@ impl CycleSearch for Couvreur<'_> {
         }
     }
 
-    fn stored(&self) -> u64 {
-        u64::from(self.next - VACANT - 1) - self.forgotten
+    fn stats(&self) -> Stats {
+        let visited = u64::from(self.next - VACANT - 1);
+        Stats { visited, stored: visited - self.forgotten }
     }
 }
 

@@ -23,6 +23,10 @@ impl Edge {
     pub fn target(self) -> u32 {
         self.target & !MAX_NODES
     }
+
+    pub fn is_covering(self) -> bool {
+        self.target >= MAX_NODES
+    }
 }
 
 /// Lists, one for each number from 0 on, in one buffer.
@@ -56,6 +60,11 @@ impl<T: Copy + Default> Rows<T> {
     #[inline]
     pub fn row(&self, row: u32) -> &[T] {
         &self.items[self.starts[row as usize]..self.starts[row as usize + 1]]
+    }
+
+    pub fn append(&mut self, more: &Self) {
+        self.starts.extend(more.starts[1..].iter().map(|start| start + self.items.len()));
+        self.items.extend_from_slice(&more.items);
     }
 
     pub fn push(&mut self, row: impl IntoIterator<Item = T>) {

@@ -43,11 +43,7 @@ pub(super) fn conclude(
         Finding::Error => builder.error(stem).map(Language::Stopped),
         Finding::Limit(limit) => Err(Lost::Limit(limit)),
     };
-    match result {
-        Ok(language) => Some(language),
-        Err(Lost::Limit(limit)) => Some(Language::Limit(limit)),
-        Err(Lost::Astray) => None,
-    }
+    result.map_or_else(Lost::into_language, Some)
 }
 
 struct Builder<'a> {

@@ -2,19 +2,24 @@
 
 mod acceptance;
 mod couvreur;
+mod covering;
 mod emerson_lei;
 mod graph;
 mod lasso;
+mod nested;
 mod seeding;
+mod ufscc;
 mod walk;
 
 pub use self::acceptance::Acceptance;
 use self::couvreur::Couvreur;
+use self::nested::Nested;
 use self::seeding::{Attempt, CycleSearch, Plan, attempt};
+use crate::reach::Maximal;
 use crate::store::Hash;
 use crate::{
-    Budget, Colours, Comparison, End, Equality, Explorer, Halt, Limit, Order, Path, State,
-    StateSpace, Stats,
+    Budget, Colours, Comparison, End, Equality, Explorer, Halt, Limit, Order, Path, ReachOptions,
+    SearchOrder, State, StateSpace, Stats,
 };
 
 /// Which algorithm looks for cycles.
@@ -28,7 +33,7 @@ pub enum Emptiness {
     /// Nested depth-first search, on one thread. `Fin` conditions go to Couvreur's search.
     NestedDfs,
     /// Bloemen's search, in which threads share partial components. `Fin` conditions go to
-    /// Couvreur's search.
+    /// Couvreur's search. It takes over after `solo_states`, as other threads do elsewhere.
     Ufscc,
 }
 
@@ -107,15 +112,48 @@ pub fn emptiness(
 
 /// `None` if there is a finding that could not be retraced.
 fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -> Option<Language> {
-    let _ = options;
-    let mut plan = Plan { defers: false, allowance: u64::MAX };
+    use Emptiness::{Auto, NestedDfs, Ufscc};
+    let EmptinessOptions { algorithm, threads, solo_states, .. } = *options;
+    let monotone = problem.acceptance.fins() == 0;
+    let shares = monotone && (algorithm == Ufscc || (algorithm == Auto && threads > 1));
+    // Without extents a depth-first search loses nothing by taking transient states as they come.
+    let mut defers = false;
     loop {
-        let search: &mut dyn CycleSearch = &mut Couvreur::new(problem);
+        let hands_over = shares || (algorithm == Auto && defers);
+        let plan = Plan { defers, allowance: if hands_over { solo_states } else { u64::MAX } };
+        let search: &mut dyn CycleSearch = match algorithm {
+            NestedDfs if monotone => &mut Nested::new(problem),
+            _ => &mut Couvreur::new(problem),
+        };
         match attempt(problem, search, plan, stats) {
             Attempt::Done(language) => return language,
-            Attempt::MetExtent | Attempt::Spent => plan.defers = true,
+            Attempt::MetExtent => defers = true,
+            Attempt::Spent => break,
         }
     }
+    if !defers {
+        return ufscc::from_initial(problem, threads, stats);
+    }
+    let options = ReachOptions { threads, order: SearchOrder::Auto, solo_states };
+    let (reached, maximal) = Maximal::explore(problem.space, &options, problem.budget);
+    *stats = Stats { visited: stats.visited + reached.stats.visited, ..reached.stats };
+    match (reached.end, algorithm) {
+        (End::Exhausted, Ufscc) => ufscc::from_maximal(problem, &maximal, threads, stats),
+        (End::Exhausted, _) => covering::check(problem, &maximal, &options, stats),
+        (end, _) => Some(end.into()),
+    }
+}
+
+/// Runs `work` on so many threads, of which this is one, and gathers the results.
+fn in_parallel<T: Send>(threads: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let work = &work;
+        let others: Vec<_> = (1..threads).map(|index| scope.spawn(move || work(index))).collect();
+        let joined = others
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        std::iter::once(work(0)).chain(joined).collect()
+    })
 }
 
 /// What every search is given.
@@ -130,6 +168,12 @@ struct Problem<'a> {
 impl<'a> Problem<'a> {
     fn order(&self) -> Option<&'a dyn Order> {
         self.subsumption.then(|| self.space.order())
+    }
+
+    /// Whether a successor below a member of its source's component may be skipped, if its edge
+    /// brings no new colour. More colours must never hurt, and a cycle alone must not accept.
+    fn skips_covered(&self) -> bool {
+        self.acceptance.fins() == 0 && !self.acceptance.holds(0)
     }
 
     /// To be called with a running count of the states that a thread has visited.

@@ -21,8 +21,8 @@ pub(super) trait CycleSearch: Witness + Send {
         scratch: &mut (Vec<u64>, Successors),
     ) -> Result<(), Finding>;
 
-    /// How many states it holds.
-    fn stored(&self) -> u64;
+    /// The work done so far.
+    fn stats(&self) -> Stats;
 }
 
 /// How to treat transient states, and when to give up.
@@ -64,7 +64,7 @@ pub(super) fn attempt<'a>(
     let (search, finding) = seeding.search.into_inner().expect("a panic would have come through");
     let visited = seeding.visited.into_inner();
     stats.visited += visited;
-    stats.stored = search.stored() + if plan.defers { reached.stats.stored } else { 0 };
+    stats.stored = search.stats().stored + if plan.defers { reached.stats.stored } else { 0 };
     Attempt::Done(match (reached.end, finding) {
         _ if seeding.met_extent.into_inner() => return Attempt::MetExtent,
         _ if visited > plan.allowance => return Attempt::Spent,

@@ -1,5 +1,6 @@
 //! Short ways through a part of a space, and the replay of paths.
 
+use super::Language;
 use crate::{
     Budget, Colours, End, Explorer, Halt, Limit, Order, ReachOptions, State, StateSpace, Successor,
     Successors, reach,
@@ -34,6 +35,31 @@ pub(super) enum Lost {
     Limit(Limit),
 }
 
+impl Lost {
+    /// The answer to give, if any.
+    pub fn into_language(self) -> Option<Language> {
+        match self {
+            Self::Astray => None,
+            Self::Limit(limit) => Some(Language::Limit(limit)),
+        }
+    }
+}
+
+impl From<Limit> for Lost {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl From<Halt> for Lost {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Limit(limit) => Self::Limit(limit),
+            Halt::Noted | Halt::Stop => Self::Astray,
+        }
+    }
+}
+
 /// Takes single steps.
 pub(super) struct Stepper<'a> {
     explorer: Box<dyn Explorer + 'a>,
@@ -62,10 +88,7 @@ impl<'a> Stepper<'a> {
         from: Option<&Place>,
         choose: impl FnOnce(&Successors) -> Option<usize>,
     ) -> Result<Step, Lost> {
-        self.fill(from.map(Place::state)).map_err(|halt| match halt {
-            Halt::Limit(limit) => Lost::Limit(limit),
-            Halt::Noted | Halt::Stop => Lost::Astray,
-        })?;
+        self.fill(from.map(Place::state))?;
         let index = choose(&self.successors).ok_or(Lost::Astray)?;
         let Successor { state, colours } = self.successors.get(index);
         let target = Place { key: state.key.to_vec(), extent: state.extent.to_vec() };

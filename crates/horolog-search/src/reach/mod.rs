@@ -1,5 +1,6 @@
 //! Reachability with subsumption, on one thread or on many.
 
+mod maximal;
 mod parallel;
 mod partition;
 mod trail;
@@ -7,6 +8,7 @@ mod waiting;
 
 use std::time::{Duration, Instant};
 
+pub(crate) use self::maximal::Maximal;
 use self::partition::{Batch, Interruption, Partition};
 use self::trail::{Node, Trail};
 use crate::{Budget, Halt, Limit, Path, StateSpace, Stats};
@@ -71,6 +73,10 @@ pub struct Reached {
 /// Expands states until none is left uncovered, the explorer says stop, or the budget is spent.
 pub fn reach(space: &dyn StateSpace, options: &ReachOptions, budget: &Budget) -> Reached {
     let (partitions, result) = explore(space, options, budget);
+    report(&partitions, result)
+}
+
+fn report(partitions: &[Partition<'_>], result: Result<(), Interruption>) -> Reached {
     let trails: Vec<&Trail> = partitions.iter().map(|partition| &partition.trail).collect();
     let noted = partitions.iter().flat_map(|partition| &partition.noted);
     Reached {

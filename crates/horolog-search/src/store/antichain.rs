@@ -153,6 +153,34 @@ impl<'a> Antichains<'a> {
         Ok(Some(Stored { key, extent, node }))
     }
 
+    /// A `wanted` node that covers the state, and whether it is that very state.
+    #[inline]
+    pub fn cover(
+        &self,
+        hash: Hash,
+        state: State<'_>,
+        wanted: impl Fn(u32) -> bool,
+    ) -> Option<(u32, bool)> {
+        let covers = |extent, node| match (wanted(node), extent) {
+            (false, _) => None,
+            (true, ExtentId::EMPTY) => Some((node, true)),
+            (true, _) => {
+                let comparison = self.order.compare(state.extent, self.extents.get(extent));
+                comparison.below.then_some((node, comparison.above))
+            }
+        };
+        match Value::unpack(self.keys.get(hash, state.key)?.1) {
+            Value::One(extent, node) => covers(extent, node),
+            Value::Many(index) => {
+                let [low, high] = signature(self.order, state.extent);
+                let members = self.buckets[index].iter().rev();
+                members
+                    .filter(|m| (low & !m.signature[0]) | (high & !m.signature[1]) == 0)
+                    .find_map(|m| covers(m.extent, m.node))
+            }
+        }
+    }
+
     /// All states, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = Stored> {
         self.keys.iter().flat_map(|(key, value)| {

@@ -29,7 +29,7 @@ struct Segment {
 }
 
 #[inline]
-fn home(high: u32, slots: usize) -> usize {
+pub(super) fn home(high: u32, slots: usize) -> usize {
     ((u64::from(high) * slots as u64) >> 32) as usize
 }
 

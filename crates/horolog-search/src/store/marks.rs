@@ -93,6 +93,10 @@ impl<'a> Marks<'a> {
         Hash::of(self.keys.key(&key))
     }
 
+    pub fn extent(&self, id: ExtentId) -> &[u64] {
+        self.extents.get(id)
+    }
+
     /// Copies a state's words to `words`.
     #[inline]
     pub fn load<'w>(&self, handle: Handle, words: &'w mut Vec<u64>) -> State<'w> {

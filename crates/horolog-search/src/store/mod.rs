@@ -6,9 +6,11 @@ mod hash;
 mod keys;
 mod marks;
 mod pages;
+mod shared;
 
 pub(crate) use antichain::{Antichains, Stored};
 pub(crate) use extents::{ExtentId, Extents};
 pub(crate) use hash::Hash;
 pub(crate) use keys::{KeyId, Keys};
 pub(crate) use marks::{Handle, Marks, VACANT};
+pub(crate) use shared::{Intake, SharedId, SharedStates};

@@ -1,0 +1,151 @@
+//! Reachability first: the graph of the maximal states, with an edge to a cover of each successor.
+//!
+//! Every accepting run has a counterpart in that graph, which ends up in an accepting component.
+//! Such a component is real if it needs no covering edge, and otherwise only a suspect (Herbreteau,
+//! Srivathsan, Tran and Walukiewicz, "Why liveness for timed automata is hard, and what we can do
+//! about it", 2016).
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use fixedbitset::FixedBitSet;
+
+use super::couvreur::Couvreur;
+use super::emerson_lei::Knots;
+use super::graph::{Components, Edge, Graph, MAX_NODES};
+use super::lasso::{Region, Witness, conclude};
+use super::seeding::CycleSearch;
+use super::walk::Lost;
+use super::{Finding, Language, Problem, in_parallel};
+use crate::reach::Maximal;
+use crate::store::Hash;
+use crate::{Halt, Limit, MAX_THREADS, ReachOptions, State, Stats, Successors};
+
+/// The states that a thread takes at a time.
+const SLICE: usize = 256;
+
+/// Decides emptiness once reachability has exhausted the space. `None` as in [`conclude`].
+pub(super) fn check(
+    problem: Problem<'_>,
+    maximal: &Maximal<'_>,
+    options: &ReachOptions,
+    stats: &mut Stats,
+) -> Option<Language> {
+    examine(problem, maximal, options, stats).unwrap_or_else(Lost::into_language)
+}
+
+fn examine(
+    problem: Problem<'_>,
+    maximal: &Maximal<'_>,
+    options: &ReachOptions,
+    stats: &mut Stats,
+) -> Result<Option<Language>, Lost> {
+    let Problem { acceptance, budget, .. } = problem;
+    let graph = build(problem, maximal, options)?;
+    stats.visited += maximal.len() as u64;
+    let mut knots = Knots::new(&graph, &|_| true, budget);
+    let mut suspects = Vec::new();
+    for component in 0..knots.components.colours.len() as u32 {
+        suspects.extend(knots.within(component, acceptance)?.map(|_| component));
+    }
+    if suspects.is_empty() {
+        return Ok(Some(Language::Empty));
+    }
+    if let Some(knot) = Knots::new(&graph, &|edge| !edge.is_covering(), budget).any(acceptance)? {
+        let members = knot.nodes.iter().map(|&node| node as usize).collect();
+        let (stem, finding) = (maximal.path(knot.nodes[0]), Finding::Cycle(knot.colours));
+        return Ok(conclude(problem, stem, finding, &Real { maximal, members }));
+    }
+    let components = knots.components;
+    drop(graph);
+    Ok(look_closer(problem, maximal, &components, &suspects, stats))
+}
+
+/// Searches from each suspect, the last in the graph's order first. So no accepting run starts
+/// below a state of an earlier component, and the search stays below the suspect.
+fn look_closer(
+    problem: Problem<'_>,
+    maximal: &Maximal<'_>,
+    components: &Components,
+    suspects: &[u32],
+    stats: &mut Stats,
+) -> Option<Language> {
+    let space = problem.space;
+    let (mut search, mut explorer) = (Couvreur::new(problem), space.explorer());
+    let mut scratch = (Vec::new(), Successors::new(space.key_words()));
+    let found = suspects.iter().find_map(|&suspect| {
+        let cleared = |number: u32| components.of[number as usize] < suspect;
+        let fence = |state: State<'_>| {
+            space.is_transient(state.key) || maximal.cover(state, Some(&cleared)).is_some()
+        };
+        components.members.row(suspect).iter().find_map(|&seed| {
+            let result =
+                search.search(&mut *explorer, maximal.state(seed), Some(&fence), &mut scratch);
+            result.err().map(|finding| (seed, finding))
+        })
+    });
+    *stats += search.stats();
+    match found {
+        Some((seed, finding)) => conclude(problem, maximal.path(seed), finding, &search),
+        None => Some(Language::Empty),
+    }
+}
+
+fn build(
+    problem: Problem<'_>,
+    maximal: &Maximal<'_>,
+    options: &ReachOptions,
+) -> Result<Graph, Lost> {
+    if maximal.len() >= MAX_NODES as usize {
+        return Err(Limit::Capacity.into());
+    }
+    let large = maximal.len() as u64 >= options.solo_states;
+    let threads = if large { options.threads.min(MAX_THREADS) } else { 1 };
+    let (space, next) = (problem.space, AtomicUsize::new(0));
+    let shares = in_parallel(threads, |_| {
+        let (mut explorer, mut successors) = (space.explorer(), Successors::new(space.key_words()));
+        let (mut slices, mut edges) = (Vec::new(), Vec::new());
+        loop {
+            let start = next.fetch_add(SLICE, Relaxed);
+            if start >= maximal.len() {
+                return Ok(slices);
+            }
+            let mut slice = Graph::new();
+            for number in start..maximal.len().min(start + SLICE) {
+                problem.tick(number as u64 + 1)?;
+                successors.clear();
+                match explorer.expand(maximal.state(number as u32), &mut successors) {
+                    Ok(()) | Err(Halt::Noted) => {}
+                    Err(halt) => return Err(Lost::from(halt)),
+                }
+                successors.iter().for_each(|next| maximal.prefetch(Hash::of(next.state.key)));
+                for next in successors.iter().filter(|next| !space.is_transient(next.state.key)) {
+                    let (target, equal) = maximal.cover(next.state, None).ok_or(Lost::Astray)?;
+                    edges.push(Edge::new(target, next.colours, !equal));
+                }
+                slice.push(edges.drain(..));
+            }
+            slices.push((start, slice));
+        }
+    });
+    let mut slices = Vec::new();
+    for share in shares {
+        slices.extend(share?);
+    }
+    slices.sort_unstable_by_key(|&(start, _)| start);
+    let mut graph = Graph::new();
+    slices.into_iter().for_each(|(_, slice)| graph.append(&slice));
+    Ok(graph)
+}
+
+/// Maximal states that true edges connect.
+struct Real<'m, 'a> {
+    maximal: &'m Maximal<'a>,
+    members: FixedBitSet,
+}
+
+impl Witness for Real<'_, '_> {
+    fn below(&self, state: State<'_>, _: Region) -> Option<Vec<u64>> {
+        let member = |number: u32| self.members.contains(number as usize);
+        self.maximal.cover(state, Some(&member))?.1.then(|| state.extent.to_vec())
+    }
+}
