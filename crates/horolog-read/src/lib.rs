@@ -12,16 +12,19 @@
 //! assert!(matches!(query, Query::Invariantly(_)));
 //! # Ok::<(), horolog_model::Diagnostic>(())
 //! ```
-#![expect(dead_code, unused_imports, reason = "only one format has a reader")]
 
 mod limits;
 mod lower;
+mod munta;
 mod names;
+mod pnml;
 mod query;
 mod spelling;
 mod syntax;
 mod tchecker;
 mod text;
+mod uppaal;
+mod xml;
 
 use horolog_model::{Diagnostic, FileId, Network, Sources, Span};
 
@@ -78,7 +81,10 @@ pub fn read(format: Format, sources: &Sources, file: FileId) -> Result<Document>
     let source = source_text(sources, file)?;
     match format {
         Format::Tchecker => tchecker::read(file, source),
-        _ => Err(Diagnostic::new(Span::new(file, 0..0), "this format has no reader")),
+        Format::UppaalXml => uppaal::read_xml(file, source),
+        Format::UppaalXta => uppaal::read_xta(file, source),
+        Format::Munta => munta::read(file, source),
+        Format::Pnml => pnml::read(file, source),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::lower::{Form, Lowerer, Type};
 use crate::syntax::tree::Node;
 use crate::syntax::{Dialect, Lexer, Parser, TokenKind};
 use crate::text::Text;
-use crate::{Document, Result, source_text};
+use crate::{Document, Result, munta, source_text};
 
 /// The text of one query, with the map back into its file.
 #[derive(Clone, Debug)]
@@ -202,6 +202,9 @@ fn is_operand(word: &str) -> bool {
 
 fn parse(query: &QueryText) -> Result<Question<'_>> {
     let text = &query.text;
+    if query.dialect == Dialect::Munta {
+        return Parser::whole(text, query.dialect, |parser| parser.path_question(munta::predicate));
+    }
     if let Some(feature) = foreign_feature(text) {
         let reason = Diagnostic::new(query.span(), format!("{feature} are not supported"));
         return Ok(Question::Ready(Query::Unsupported(reason)));
@@ -280,7 +283,7 @@ impl Document {
     /// # Errors
     /// If it is ill-formed, or mentions clocks, or `deadlock` in a timed model.
     pub fn predicate(&self, text: &str, blame: Span) -> Result<Predicate> {
-        let text = Text::detached(text, blame);
+        let text = Text::detached(text.into(), blame);
         let node = Parser::whole(&text, Dialect::Query, Parser::expression)?;
         Lowerer::for_query(self).letter(&node)
     }

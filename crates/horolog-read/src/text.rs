@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use horolog_model::{FileId, Span};
 
+use crate::syntax::tree::Name;
+
 /// A piece of a file, with escapes resolved.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Text<'a> {
     content: Cow<'a, str>,
     origin: Span,
@@ -26,8 +28,8 @@ impl<'a> Text<'a> {
     }
 
     /// A text with no place of its own: every part of it maps to `blame`.
-    pub fn detached(content: &'a str, blame: Span) -> Self {
-        Self { content: Cow::Borrowed(content), origin: blame, jumps: vec![DETACHED] }
+    pub fn detached(content: Cow<'a, str>, blame: Span) -> Self {
+        Self { content, origin: blame, jumps: vec![DETACHED] }
     }
 
     /// Appends `piece`, which the file spells as the bytes `range`: verbatim, or as one escape.
@@ -49,6 +51,21 @@ impl<'a> Text<'a> {
 
     pub fn as_str(&self) -> &str {
         &self.content
+    }
+
+    pub fn as_name(&self) -> Name<'_> {
+        Name { text: &self.content, span: self.origin }
+    }
+
+    /// The bytes `range` of the content.
+    pub fn slice(&self, range: Range<usize>) -> Text<'_> {
+        let passed = |at: usize| self.jumps.partition_point(|&(from, _)| from as usize <= at);
+        let inside = &self.jumps[passed(range.start)..passed(range.end)];
+        Text {
+            content: Cow::Borrowed(&self.content[range.clone()]),
+            jumps: inside.iter().map(|&(from, to)| (from - range.start as u32, to)).collect(),
+            origin: self.span(range),
+        }
     }
 
     /// The text for display: trimmed, and with plain line ends.

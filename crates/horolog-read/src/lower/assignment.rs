@@ -81,14 +81,16 @@ impl<'a> Lowerer<'_, 'a> {
                 Expr::Assign { target, op, value: Box::new(self.integer(value)?), gives_old }
             }
             (Type::Boolean | Type::Real, Some(op)) if !gives_old => {
+                // The place is evaluated twice.
                 if target_has_effects {
-                    let feature = "the index of this compound assignment has an effect, which is not supported";
-                    self.beyond_symbolic(span, feature)?
-                } else {
-                    let old = Value::new(ty.clone(), Expr::Load(target.clone()), span);
-                    let new = self.apply(op, old, value, span)?;
-                    store(target, self.convert(new, &ty)?)
+                    self.give_up(
+                        span,
+                        "an index with an effect is not supported in this assignment",
+                    );
                 }
+                let old = Value::new(ty.clone(), Expr::Load(target.clone()), span);
+                let new = self.apply(op, old, value, span)?;
+                store(target, self.convert(new, &ty)?)
             }
             (_, Some(_)) => {
                 return Err(Diagnostic::new(span, format!("{ty} can only be assigned with `=`")));
@@ -117,7 +119,8 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let Some(ClockSum { plus: source, minus: None, offset }) = sum else {
             let feature = "a clock can only be set to an integer, or to a clock plus an integer";
-            return Ok(Value::new(Type::Real, self.beyond_symbolic(span, feature)?, span));
+            let value = Box::new(self.beyond_symbolic(span, feature)?);
+            return Ok(Value::new(Type::Real, Expr::SetClock { clock, source: None, value }, span));
         };
         // The result is the integer part, which is the clock's value only if nothing is copied.
         let ty = if source.is_none() { Type::INT } else { Type::Void };

@@ -297,7 +297,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// New cells, each with the value 0 or, if that is outside its range, its least one.
-    fn allocate(&mut self, name: Name, ty: &Type, storage: Storage) -> Result<CellId> {
+    pub fn allocate(&mut self, name: Name, ty: &Type, storage: Storage) -> Result<CellId> {
         let first = self.network.cells.len();
         limits::CELLS.check(first + ty.shape().cells, name.span)?;
         self.lay_out(&mut self.qualified_name(name.text), ty, storage, name.span)?;

@@ -9,7 +9,7 @@ use crate::syntax::Dialect;
 use crate::syntax::tree::{Junction, Node};
 
 impl<'a> Lowerer<'_, 'a> {
-    pub fn guard(&mut self, node: &Node<'a>) -> Result<Vec<Conjunct>> {
+    pub fn guard(&mut self, node: Option<&Node<'a>>) -> Result<Vec<Conjunct>> {
         let parts = self.convex(node, "a guard")?;
         let mut rate = None;
         for part in &parts {
@@ -22,7 +22,7 @@ impl<'a> Lowerer<'_, 'a> {
         rate.map_or(Ok(parts), |span| Err(misplaced_rate(span)))
     }
 
-    pub fn invariant(&mut self, node: &Node<'a>) -> Result<Vec<Conjunct>> {
+    pub fn invariant(&mut self, node: Option<&Node<'a>>) -> Result<Vec<Conjunct>> {
         self.convex(node, "an invariant")
     }
 
@@ -30,7 +30,8 @@ impl<'a> Lowerer<'_, 'a> {
         predicate(self.without_effects("a query", |lowerer| lowerer.formula(node))?)
     }
 
-    fn convex(&mut self, node: &Node<'a>, what: &str) -> Result<Vec<Conjunct>> {
+    fn convex(&mut self, node: Option<&Node<'a>>, what: &str) -> Result<Vec<Conjunct>> {
+        let Some(node) = node else { return Ok(Vec::new()) };
         let formula = self.without_effects(what, |lowerer| lowerer.formula(node))?;
         let mut parts = Vec::with_capacity(match &formula {
             Formula::Junction(Junction::And, parts, _) => parts.len(),

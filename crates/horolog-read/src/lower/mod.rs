@@ -21,11 +21,12 @@ mod value;
 
 use std::borrow::Cow;
 
-use horolog_model::{Diagnostic, Edge, Expr, Network, ProcessId, Span};
+use horolog_model::{Diagnostic, Expr, Network, Span};
 
 use crate::limits::{self, Limit};
 use crate::syntax::Dialect;
 use crate::{Document, QueryText, Result};
+pub(crate) use call::check_arity;
 pub(crate) use symbols::{Family, Scope, Symbol, Symbols};
 pub(crate) use types::{Domain, Type, sized};
 pub(crate) use value::{Form, Value};
@@ -113,11 +114,9 @@ impl<'n, 'a> Lowerer<'n, 'a> {
         }
     }
 
-    pub fn add_edge(&mut self, process: ProcessId, edge: Edge) -> Result<()> {
+    pub fn count_edge(&mut self, span: Span) -> Result<()> {
         self.edges += 1;
-        limits::EDGES.check(self.edges, edge.span)?;
-        self.network.to_mut().processes[process.index()].edges.push(edge);
-        Ok(())
+        limits::EDGES.check(self.edges, span)
     }
 
     pub fn warn(&mut self, span: Span, message: String) {
@@ -127,6 +126,12 @@ impl<'n, 'a> Lowerer<'n, 'a> {
     /// Makes every query on the network `unsupported`.
     pub fn give_up(&mut self, span: Span, message: &str) {
         self.network.to_mut().unsupported.get_or_insert_with(|| Diagnostic::new(span, message));
+    }
+
+    /// The same, for a model that cannot even be built: the network is left empty.
+    pub fn abandon(&mut self, span: Span, message: &str) {
+        (self.network, self.symbols) = Default::default();
+        self.give_up(span, message);
     }
 
     /// Stands in for something that UPPAAL accepts but symbolic checking cannot evaluate. The

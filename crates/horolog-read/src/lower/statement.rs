@@ -35,7 +35,8 @@ type Arm<'a> = (Node<'a>, Statement<'a>);
 
 impl<'a> Lowerer<'_, 'a> {
     /// The update of an edge.
-    pub fn update(&mut self, statement: &Statement<'a>) -> Result<Vec<Stmt>> {
+    pub fn update(&mut self, statement: Option<&Statement<'a>>) -> Result<Vec<Stmt>> {
+        let Some(statement) = statement else { return Ok(Vec::new()) };
         self.frame.name = Some(Box::default());
         let update = self.block(statement);
         self.frame.name = None;

@@ -135,7 +135,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Lowers something in which `name` stands for `symbol`.
-    pub(super) fn with_local<T>(
+    pub fn with_local<T>(
         &mut self,
         name: Name<'a>,
         symbol: Symbol,

@@ -222,7 +222,8 @@ impl<'a> Parser<'a> {
         Ok(Kind::Quantified(quantifier, Box::new((binder, self.expression()?))))
     }
 
-    fn postfixed(&mut self) -> Result<Node<'a>> {
+    /// A name or other primary expression, with its indices, fields and arguments.
+    pub fn postfixed(&mut self) -> Result<Node<'a>> {
         let start = self.token.span;
         let mut node = self.primary()?;
         loop {

@@ -46,6 +46,10 @@ impl<'a> Parser<'a> {
         Self::whole(text, dialect, |parser| (!parser.at_end()).then(|| rule(parser)).transpose())
     }
 
+    pub fn text(&self) -> &'a Text<'a> {
+        self.lexer.text
+    }
+
     pub fn dialect(&self) -> Dialect {
         self.lexer.dialect
     }

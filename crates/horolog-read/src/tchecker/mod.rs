@@ -247,10 +247,9 @@ impl<'a> Reader<'a> {
         }
         let (guard, update, selected) = Default::default();
         let (drawing, span) = (Arc::new(drawing), start.to(event.span));
-        self.lowerer.add_edge(
-            process,
-            Edge { source, target, guard, action, update, selected, drawing, span },
-        )
+        let edge = Edge { source, target, guard, action, update, selected, drawing, span };
+        self.lowerer.network.to_mut().processes[process.index()].edges.push(edge);
+        self.lowerer.count_edge(span)
     }
 
     fn sync(&mut self, start: Span) -> Result<()> {
@@ -276,17 +275,14 @@ impl<'a> Reader<'a> {
 
 impl Code<'_> {
     fn lower<'a>(&'a self, lowerer: &mut Lowerer<'_, 'a>) -> Result<()> {
+        let (text, dialect) = (&self.text, Dialect::Tchecker);
         let (mut parts, mut update) = (Vec::new(), Vec::new());
         if let Role::Update = self.role {
-            if let Some(code) =
-                Parser::unless_blank(&self.text, Dialect::Tchecker, program::sequence)?
-            {
-                update = lowerer.update(&code)?;
-            }
-        } else if let Some(node) =
-            Parser::unless_blank(&self.text, Dialect::Tchecker, Parser::expression)?
-        {
-            parts = lowerer.guard(&node)?;
+            update =
+                lowerer.update(Parser::unless_blank(text, dialect, program::sequence)?.as_ref())?;
+        } else {
+            parts =
+                lowerer.guard(Parser::unless_blank(text, dialect, Parser::expression)?.as_ref())?;
         }
         let process = &mut lowerer.network.to_mut().processes[self.process.index()];
         match self.role {
