@@ -232,3 +232,52 @@ fn lassos_take_shortcuts_that_the_search_did_not() {
         assert_eq!((lasso.stem.len(), lasso.cycle.len()), (1, 2), "{options:?}");
     }
 }
+
+#[test]
+fn workers_that_race_through_one_large_space_agree() {
+    let rng = &mut Rng::with_seed(1);
+    for round in 0..40 {
+        // Components of up to `width` nodes in a row. One edge inside each has the first colour and
+        // those between them have the second, so that a wrong union accepts.
+        let (nodes, width) = (6000, [3, 40, 500, 3000][round % 4]);
+        let mut arcs = Vec::new();
+        for node in 0..nodes {
+            let (first, next) = (node / width * width, node + 1);
+            arcs.push((
+                node,
+                if next % width == 0 { first } else { next },
+                u64::from(node == first),
+            ));
+            arcs.extend((0..2).map(|_| (node, first + rng.u64(..width), 0)));
+            let later = first + width + rng.u64(..width);
+            arcs.extend(
+                (later < nodes && (node == first || rng.u8(..8) == 0)).then_some((node, later, 2)),
+            );
+        }
+        let empty = round % 8 < 4;
+        let node = rng.u64(..nodes);
+        arcs.extend((!empty).then_some((node, node / width * width, 2)));
+        let mut graph = explicit(arcs.into_iter(), nodes);
+        graph.plain = (0..nodes).filter(|_| round % 3 > 0).collect();
+        let options = EmptinessOptions {
+            algorithm: Emptiness::Ufscc,
+            threads: 4,
+            subsumption: round % 5 > 0,
+            solo_states: 0,
+        };
+        assert_eq!(is_empty(&graph, &Acceptance::all_of(3), &options), Some(empty), "{round}");
+    }
+}
+
+#[test]
+fn a_component_with_a_wide_frontier_is_searched_to_its_end() {
+    let (rng, nodes) = (&mut Rng::with_seed(2), 20_000);
+    let mut arcs: Vec<_> = (0..nodes).map(|node| (node, (node + 1) % nodes, 1)).collect();
+    arcs.extend((0..8 * nodes).map(|index| (index % nodes, rng.u64(..nodes), 0)));
+    let empty = explicit(arcs.iter().copied(), nodes);
+    let accepting = explicit(arcs.into_iter().chain([(nodes / 2, 7, 2)]), nodes);
+    for options in all_options().filter(|options| options.subsumption) {
+        assert_eq!(is_empty(&empty, &Acceptance::all_of(3), &options), Some(true));
+        assert_eq!(is_empty(&accepting, &Acceptance::all_of(3), &options), Some(false));
+    }
+}

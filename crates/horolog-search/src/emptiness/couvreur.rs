@@ -8,7 +8,7 @@
 //! accepts. Under `Fin` conditions fewer colours may be better, so there every edge is followed
 //! to its true target and logged, and the log is searched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::{ControlFlow, Range};
 
 use fixedbitset::FixedBitSet;
@@ -28,7 +28,12 @@ const AWAITED: u32 = MAX_NODES;
 const NOBODY: u32 = 0;
 /// How many pending edges of each component are sifted when it merges into an older one.
 const SIFTED: usize = 64;
-/// How far down the stack of pending edges the table is prefetched.
+/// A component with more pending edges than this follows the oldest first. Any order is right, and
+/// this one keeps fewer edges waiting and meets large extents sooner.
+const WIDE: usize = 1 << 13;
+/// The same without extents, where going deep costs only memory and finds far cycles sooner.
+const WIDE_PLAIN: usize = 1 << 19;
+/// How far down a queue the table is prefetched.
 const LOOK_AHEAD: usize = 6;
 
 /// An edge that is yet to be followed.
@@ -75,6 +80,8 @@ pub(super) struct Couvreur<'a> {
     live: Vec<Range<u32>>,
     roots: Vec<Root>,
     pending: Vec<Pending>,
+    /// More pending edges, of the component that holds the state with each number.
+    queues: Vec<(u32, VecDeque<Pending>)>,
     /// For a state with an extent, a larger state, if one is known.
     larger: Vec<u32>,
     /// The live states below the successor that was last looked up.
@@ -102,6 +109,7 @@ impl<'a> Couvreur<'a> {
             live: Vec::new(),
             roots: Vec::new(),
             pending: Vec::new(),
+            queues: Vec::new(),
             larger: Vec::new(),
             smaller: Vec::new(),
             prunes: BTreeMap::new(),
@@ -296,6 +304,34 @@ impl<'a> Couvreur<'a> {
         Ok(())
     }
 
+    /// An edge that leaves the topmost component, after closing those that have none.
+    #[inline]
+    fn next_edge(&mut self) -> Result<Option<Pending>, Finding> {
+        while let Some(&Root { number, pending, .. }) = self.roots.last() {
+            let mut queue = self.queues.last_mut().filter(|(first, _)| *first >= number);
+            let segment = &self.pending[pending..];
+            let plain = || { segment[segment.len() - 1].target.extent } == ExtentId::EMPTY;
+            if queue.is_none() && segment.len() > WIDE && (segment.len() > WIDE_PLAIN || !plain()) {
+                queue = Some(self.queues.push_mut((number, VecDeque::new())));
+            }
+            if let Some((_, queue)) = queue {
+                queue.extend(self.pending.drain(pending..));
+                if let Some(soon) = queue.get(LOOK_AHEAD) {
+                    self.marks.prefetch(self.marks.hash(soon.target.key));
+                }
+                match queue.pop_front() {
+                    None => _ = self.queues.pop(),
+                    edge => return Ok(edge),
+                }
+            } else if self.pending.len() > pending {
+                break;
+            } else {
+                self.close()?;
+            }
+        }
+        Ok(self.pending.pop())
+    }
+
     /// Declares the topmost component dead, unless a part of it accepts.
     fn close(&mut self) -> Result<(), Finding> {
         let (first, inner) = self.top();
@@ -368,13 +404,7 @@ impl CycleSearch for Couvreur<'_> {
         let target = self.marks.hold(Hash::of(seed.key), seed)?;
         self.pending.push(Pending { target, source: NOBODY, colours: 0 });
         loop {
-            while self.roots.last().is_some_and(|root| root.pending == self.pending.len()) {
-                self.close()?;
-            }
-            let Some(edge) = self.pending.pop() else { return Ok(()) };
-            if let Some(at) = self.pending.len().checked_sub(LOOK_AHEAD) {
-                self.marks.prefetch(self.marks.hash(self.pending[at].target.key));
-            }
+            let Some(edge) = self.next_edge()? else { return Ok(()) };
             let state = self.marks.load(edge.target, words);
             let enters = match state.extent {
                 [] => self.admit_plain(edge, state.key)?,

@@ -5,6 +5,7 @@
 //! Srivathsan, Tran and Walukiewicz, "Why liveness for timed automata is hard, and what we can do
 //! about it", 2016).
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fixedbitset::FixedBitSet;
@@ -18,10 +19,12 @@ use super::walk::Lost;
 use super::{Finding, Language, Problem, in_parallel};
 use crate::reach::Maximal;
 use crate::store::Hash;
-use crate::{Halt, Limit, MAX_THREADS, ReachOptions, State, Stats, Successors};
+use crate::{Explorer, Halt, Limit, MAX_THREADS, ReachOptions, State, Stats, Successors};
 
 /// The states that a thread takes at a time.
 const SLICE: usize = 256;
+/// The slices for each thread in a round. Each round starts with new explorers and their caches.
+const ROUND: usize = 512;
 
 /// Decides emptiness once reachability has exhausted the space. `None` as in [`conclude`].
 pub(super) fn check(
@@ -100,41 +103,55 @@ fn build(
     }
     let large = maximal.len() as u64 >= options.solo_states;
     let threads = if large { options.threads.min(MAX_THREADS) } else { 1 };
-    let (space, next) = (problem.space, AtomicUsize::new(0));
-    let shares = in_parallel(threads, |_| {
-        let (mut explorer, mut successors) = (space.explorer(), Successors::new(space.key_words()));
-        let (mut slices, mut edges) = (Vec::new(), Vec::new());
-        loop {
-            let start = next.fetch_add(SLICE, Relaxed);
-            if start >= maximal.len() {
-                return Ok(slices);
-            }
-            let mut slice = Graph::new();
-            for number in start..maximal.len().min(start + SLICE) {
-                problem.tick(number as u64 + 1)?;
-                successors.clear();
-                match explorer.expand(maximal.state(number as u32), &mut successors) {
-                    Ok(()) | Err(Halt::Noted) => {}
-                    Err(halt) => return Err(Lost::from(halt)),
-                }
-                successors.iter().for_each(|next| maximal.prefetch(Hash::of(next.state.key)));
-                for next in successors.iter().filter(|next| !space.is_transient(next.state.key)) {
-                    let (target, equal) = maximal.cover(next.state, None).ok_or(Lost::Astray)?;
-                    edges.push(Edge::new(target, next.colours, !equal));
-                }
-                slice.push(edges.drain(..));
-            }
-            slices.push((start, slice));
-        }
-    });
-    let mut slices = Vec::new();
-    for share in shares {
-        slices.extend(share?);
-    }
-    slices.sort_unstable_by_key(|&(start, _)| start);
     let mut graph = Graph::new();
-    slices.into_iter().for_each(|(_, slice)| graph.append(&slice));
+    // In rounds, so that only a few edges are held twice.
+    let round = ROUND * SLICE * threads.max(1);
+    for start in (0..maximal.len()).step_by(round) {
+        let (next, end) = (AtomicUsize::new(start), maximal.len().min(start + round));
+        let shares = in_parallel(threads, |_| {
+            let mut explorer = problem.space.explorer();
+            let starts = std::iter::repeat_with(|| next.fetch_add(SLICE, Relaxed));
+            let slices = starts.take_while(|&start| start < end).map(|start| {
+                let numbers = start as u32..end.min(start + SLICE) as u32;
+                Ok((start, slice(problem, maximal, &mut *explorer, numbers)?))
+            });
+            slices.collect::<Result<Vec<_>, Lost>>()
+        });
+        let mut slices = Vec::new();
+        for share in shares {
+            slices.extend(share?);
+        }
+        slices.sort_unstable_by_key(|&(start, _)| start);
+        slices.iter().for_each(|(_, slice)| graph.append(slice));
+    }
     Ok(graph)
+}
+
+/// The edges that leave some of the states.
+fn slice(
+    problem: Problem<'_>,
+    maximal: &Maximal<'_>,
+    explorer: &mut dyn Explorer,
+    numbers: Range<u32>,
+) -> Result<Graph, Lost> {
+    let space = problem.space;
+    let mut successors = Successors::new(space.key_words());
+    let (mut slice, mut edges) = (Graph::new(), Vec::new());
+    for number in numbers {
+        problem.tick(u64::from(number) + 1)?;
+        successors.clear();
+        match explorer.expand(maximal.state(number), &mut successors) {
+            Ok(()) | Err(Halt::Noted) => {}
+            Err(halt) => return Err(halt.into()),
+        }
+        successors.iter().for_each(|next| maximal.prefetch(Hash::of(next.state.key)));
+        for next in successors.iter().filter(|next| !space.is_transient(next.state.key)) {
+            let (target, equal) = maximal.cover(next.state, None).ok_or(Lost::Astray)?;
+            edges.push(Edge::new(target, next.colours, !equal));
+        }
+        slice.push(edges.drain(..));
+    }
+    Ok(slice)
 }
 
 /// Maximal states that true edges connect.

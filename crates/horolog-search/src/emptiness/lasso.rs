@@ -7,7 +7,7 @@ use super::{Finding, Language, Lasso, Problem};
 use crate::{Colours, Path, State, Successor};
 
 /// Stems and cycles up to this length are not worth another search.
-const SHORT: usize = 12;
+const SHORT: usize = 4;
 /// A search for a shortcut may expand so many states for each step of the long way, ...
 const EFFORT_PER_STEP: u64 = 100;
 /// ... and so many in all.
@@ -101,10 +101,13 @@ impl Builder<'_> {
             let walk = Walk { admits, goal: Some(goal), ..self.walk(Some(&end)) };
             end = walk.run(|step| stem.push(step.index))?;
         }
-        // A cycle through the end of a needed edge is likely to be shorter than one through the
-        // entrance of the component.
-        if needed != 0 {
-            end = self.collect(&end, needed, forbidden, |step| stem.push(step.index))?;
+        // The colour that is met last is the rarest, and a short cycle is most likely near it.
+        let mut missing = needed;
+        while missing != 0 {
+            end = self.collect(&end, missing, forbidden, |step| {
+                stem.push(step.index);
+                missing &= !step.colours;
+            })?;
         }
         let extent = self.witness.below(end.state(), Region::Component).ok_or(Lost::Astray)?;
         let anchor = Place { key: end.key.clone(), extent };
@@ -144,8 +147,10 @@ impl Builder<'_> {
         let (mut lap, mut at, mut missing) = (Vec::new(), anchor.clone(), needed);
         // The last missing colour is collected on the way back.
         while missing.count_ones() > 1 {
-            at = self.collect(&at, missing, forbidden, |step| lap.push(step.clone()))?;
-            missing = lap.iter().fold(needed, |missing, step| missing & !step.colours);
+            at = self.collect(&at, missing, forbidden, |step| {
+                lap.push(step.clone());
+                missing &= !step.colours;
+            })?;
         }
         let back =
             |tracked| move |state: State<'_>, seen| seen == tracked && self.covers(state, anchor);

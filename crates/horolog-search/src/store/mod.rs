@@ -1,6 +1,7 @@
 //! The tables that searches keep states in. Each belongs to one thread at a time.
 
 mod antichain;
+mod atomics;
 mod extents;
 mod hash;
 mod keys;
@@ -13,4 +14,4 @@ pub(crate) use extents::{ExtentId, Extents};
 pub(crate) use hash::Hash;
 pub(crate) use keys::{KeyId, Keys};
 pub(crate) use marks::{Handle, Marks, VACANT};
-pub(crate) use shared::{Intake, SharedId, SharedStates};
+pub(crate) use shared::{Extras, Intake, SharedId, SharedStates};

@@ -4,14 +4,16 @@
 //! while it grows. The others are in shards with a lock each.
 
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use crossbeam_utils::CachePadded;
 use crossbeam_utils::sync::ShardedLock;
 use parking_lot::Mutex;
 use prefetch_index::prefetch_index;
 
+use super::atomics::Atomics;
 use super::keys::home;
 use super::{ExtentId, Hash, Marks, VACANT};
 use crate::{Comparison, Limit, Order, State, Successors};
@@ -26,23 +28,32 @@ impl SharedId {
 }
 
 /// A thread takes so many names at a time.
-const CHUNK: usize = 4096;
+const LOT: usize = 4096;
+/// The states in a chunk, so many that each column is whole huge pages.
+const CHUNK: usize = 1 << 18;
+const CHUNKS: usize = SharedId::END as usize / CHUNK;
 const SHARDS: usize = 256;
-/// A row is the user's word, the extent, and then the key in halves.
-const HEADER: usize = 2;
 const INTACT: &str = "no thread has panicked";
 
-struct Chunk<T> {
-    rows: Box<[AtomicU32]>,
-    extras: Box<[T]>,
+/// The user's words for a state, at first 0.
+pub(crate) type Extras = [AtomicU64; 4];
+
+struct Chunk {
+    /// For each state, a word of the user's and then the key.
+    rows: Atomics,
+    extras: Atomics,
+    /// Never written, and so never backed by memory, in a space without extents.
+    extents: Atomics,
 }
 
-/// States, each with a word beside its key, for what every look-up reads, and a `T` elsewhere.
-pub(crate) struct SharedStates<'a, T> {
+/// States, each with a word beside its key, for what every look-up reads, and [`Extras`] elsewhere.
+pub(crate) struct SharedStates<'a> {
     row_len: usize,
-    chunks: boxcar::Vec<Chunk<T>>,
+    chunks: Box<[OnceLock<Chunk>; CHUNKS]>,
+    /// How many names are given out.
+    lots: CachePadded<AtomicUsize>,
     /// Half a hash above a name, or 0.
-    slots: ShardedLock<Box<[AtomicU64]>>,
+    slots: ShardedLock<Atomics>,
     shards: Box<[CachePadded<Mutex<Marks<'a>>>]>,
 }
 
@@ -57,67 +68,95 @@ pub(crate) struct Intake {
     pub added: u64,
 }
 
-fn filled<T: Default>(len: usize) -> Result<Box<[T]>, Limit> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
-    items.resize_with(len, T::default);
-    Ok(items.into())
-}
-
-/// The slots that an entry with this half of a hash may be in, in order.
+/// The first name with this half of a hash that `matches`, or what `at_free` makes of the free slot
+/// before it. That may fail with an entry that has filled the slot meanwhile.
 #[inline]
-fn probes(slots: &[AtomicU64], high: u32) -> impl Iterator<Item = &AtomicU64> {
-    let (before, after) = slots.split_at(home(high, slots.len()));
-    after.iter().chain(before)
+fn probe<T: From<SharedId>>(
+    slots: &[AtomicU64],
+    hash: Hash,
+    matches: impl Fn(SharedId) -> bool,
+    mut at_free: impl FnMut(&AtomicU64) -> Result<T, u64>,
+) -> T {
+    let mut at = home(hash.high(), slots.len());
+    loop {
+        let entry = match slots[at].load(Acquire) {
+            0 => match at_free(&slots[at]) {
+                Ok(result) => return result,
+                Err(entry) => entry,
+            },
+            entry => entry,
+        };
+        if Hash(entry).high() == hash.high() && matches(SharedId(entry as u32)) {
+            return SharedId(entry as u32).into();
+        }
+        at = if at + 1 == slots.len() { 0 } else { at + 1 };
+    }
 }
 
-impl<'a, T: Default> SharedStates<'a, T> {
-    pub fn new(key_words: usize, order: Option<&'a dyn Order>) -> Self {
+impl<'a> SharedStates<'a> {
+    pub fn new(key_words: usize, order: Option<&'a dyn Order>) -> Result<Self, Limit> {
         let shard = |_| CachePadded::new(Mutex::new(Marks::new(key_words, order)));
-        Self {
-            row_len: HEADER + 2 * key_words,
-            chunks: boxcar::Vec::new(),
-            slots: ShardedLock::default(),
+        let chunks: Box<[_]> = (0..CHUNKS).map(|_| OnceLock::new()).collect();
+        Ok(Self {
+            row_len: 1 + key_words,
+            chunks: chunks.try_into().ok().expect("there are that many"),
+            lots: CachePadded::default(),
+            slots: ShardedLock::new(Atomics::zeroed(1)?),
             shards: (0..SHARDS).map(shard).collect(),
-        }
+        })
+    }
+
+    /// A state's chunk, and its place there.
+    #[inline]
+    fn locate(&self, SharedId(id): SharedId) -> (&Chunk, usize) {
+        let chunk = self.chunks[id as usize / CHUNK % CHUNKS].get();
+        (chunk.expect("names come with their chunk"), id as usize % CHUNK)
     }
 
     #[inline]
-    fn row(&self, SharedId(id): SharedId) -> &[AtomicU32] {
-        let rows = &self.chunks[id as usize / CHUNK].rows;
-        &rows[id as usize % CHUNK * self.row_len..][..self.row_len]
+    fn row(&self, id: SharedId) -> &[AtomicU64] {
+        let (chunk, place) = self.locate(id);
+        &chunk.rows[place * self.row_len..][..self.row_len]
+    }
+
+    #[inline]
+    fn extent(&self, id: SharedId) -> &AtomicU64 {
+        let (chunk, place) = self.locate(id);
+        &chunk.extents[place]
     }
 
     /// The word that is kept beside the key, at first 0.
     #[inline]
-    pub fn word(&self, id: SharedId) -> &AtomicU32 {
-        &self.row(id)[0]
+    pub fn word(&self, id: SharedId) -> &AtomicU64 {
+        let (chunk, place) = self.locate(id);
+        &chunk.rows[place * self.row_len]
     }
 
     #[inline]
-    pub fn extra(&self, SharedId(id): SharedId) -> &T {
-        &self.chunks[id as usize / CHUNK].extras[id as usize % CHUNK]
+    pub fn extras(&self, id: SharedId) -> &Extras {
+        let (chunk, place) = self.locate(id);
+        &chunk.extras.as_chunks().0[place]
     }
 
     #[inline]
     pub fn prefetch(&self, id: SharedId) {
-        prefetch_index(self.row(id), 0);
+        let (chunk, place) = self.locate(id);
+        prefetch_index(&*chunk.rows, place * self.row_len);
     }
 
     #[inline]
-    fn key(&self, id: SharedId) -> impl Iterator<Item = u64> {
-        let halves = self.row(id)[HEADER..].as_chunks::<2>().0.iter();
-        halves.map(|[low, high]| u64::from(high.load(Relaxed)) << 32 | u64::from(low.load(Relaxed)))
+    pub fn prefetch_extras(&self, id: SharedId) {
+        prefetch_index(self.extras(id), 0);
     }
 
     #[inline]
-    fn write(&self, id: SharedId, key: &[u64], extent: ExtentId) {
-        let (header, halves) = self.row(id).split_at(HEADER);
-        header[1].store(extent.0, Relaxed);
-        for (&word, [low, high]) in key.iter().zip(halves.as_chunks::<2>().0) {
-            low.store(word as u32, Relaxed);
-            high.store((word >> 32) as u32, Relaxed);
-        }
+    fn has_key(&self, id: SharedId, key: &[u64]) -> bool {
+        self.row(id)[1..].iter().zip(key).all(|(ours, &word)| ours.load(Relaxed) == word)
+    }
+
+    #[inline]
+    fn write(&self, id: SharedId, key: &[u64]) {
+        self.row(id)[1..].iter().zip(key).for_each(|(ours, &word)| ours.store(word, Relaxed));
     }
 
     fn shard(&self, hash: Hash) -> &Mutex<Marks<'a>> {
@@ -128,8 +167,8 @@ impl<'a, T: Default> SharedStates<'a, T> {
     #[inline]
     pub fn load<'w>(&self, id: SharedId, words: &'w mut Vec<u64>) -> State<'w> {
         words.clear();
-        words.extend(self.key(id));
-        let (key_words, extent) = (words.len(), ExtentId(self.row(id)[1].load(Relaxed)));
+        words.extend(self.row(id)[1..].iter().map(|word| word.load(Relaxed)));
+        let (key_words, extent) = (words.len(), ExtentId(self.extent(id).load(Relaxed) as u32));
         if extent != ExtentId::EMPTY {
             words.extend_from_slice(self.shard(Hash::of(words)).lock().extent(extent));
         }
@@ -140,24 +179,34 @@ impl<'a, T: Default> SharedStates<'a, T> {
     /// Takes more names, and sees to it that the table has room for all that are given out.
     #[cold]
     fn refill(&self, spare: &mut Vec<SharedId>) -> Result<(), Limit> {
-        let chunk = Chunk { rows: filled(CHUNK * self.row_len)?, extras: filled(CHUNK)? };
-        let end = (self.chunks.push(chunk) + 1) * CHUNK;
-        if end > SharedId::END as usize {
-            return Err(Limit::Capacity);
+        let start = self.lots.fetch_add(LOT, Relaxed);
+        let (chunk, end) = (self.chunks.get(start / CHUNK).ok_or(Limit::Capacity)?, start + LOT);
+        if chunk.get().is_none() {
+            let column = |words| Atomics::zeroed(CHUNK * words);
+            let extras = column(size_of::<Extras>() / size_of::<AtomicU64>())?;
+            let new = Chunk { rows: column(self.row_len)?, extras, extents: column(1)? };
+            chunk.get_or_init(|| new);
         }
-        let fits = |slots: &[AtomicU64]| end <= slots.len() / 4 * 3;
+        let fits = |slots: &[AtomicU64]| end <= slots.len() / 3 * 2;
         if !fits(&self.slots.read().expect(INTACT)) {
             let mut slots = self.slots.write().expect(INTACT);
             if !fits(&slots) {
-                let larger = filled(end * 3)?;
+                let larger = Atomics::zeroed(end * 3)?;
                 for entry in slots.iter().map(|slot| slot.load(Relaxed)).filter(|&e| e != 0) {
-                    let free = probes(&larger, (entry >> 32) as u32).find(|s| s.load(Relaxed) == 0);
-                    free.expect("the table is larger").store(entry, Relaxed);
+                    probe(
+                        &larger,
+                        Hash(entry),
+                        |_| false,
+                        |slot| {
+                            slot.store(entry, Relaxed);
+                            Ok(None)
+                        },
+                    );
                 }
                 *slots = larger;
             }
         }
-        spare.extend((((end - CHUNK) as u32).max(VACANT + 1)..end as u32).rev().map(SharedId));
+        spare.extend(((start as u32).max(VACANT + 1)..end as u32).rev().map(SharedId));
         Ok(())
     }
 
@@ -168,55 +217,56 @@ impl<'a, T: Default> SharedStates<'a, T> {
         while spare.len() < successors.len() {
             self.refill(spare)?;
         }
-        let slots = &**self.slots.read().expect(INTACT);
+        let guard = self.slots.read().expect(INTACT);
+        let (slots, room) = (&**guard, spare.len());
+        // Three passes, so that the cache misses of each overlap.
+        named.clear();
         hashes.clear();
-        hashes.extend(successors.iter().map(|next| Hash::of(next.state.key)));
-        hashes.iter().for_each(|hash| prefetch_index(slots, home(hash.high(), slots.len())));
-        for hash in &*hashes {
-            let entries = probes(slots, hash.high()).map(|slot| slot.load(Acquire));
-            let mut entries = entries.take_while(|&entry| entry != 0);
-            if let Some(entry) = entries.find(|&entry| (entry >> 32) as u32 == hash.high()) {
-                self.prefetch(SharedId(entry as u32));
+        for next in successors.iter() {
+            let hash = *hashes.push_mut(Hash::of(next.state.key));
+            prefetch_index(slots, home(hash.high(), slots.len()));
+        }
+        for (next, &hash) in successors.iter().zip(&*hashes) {
+            named.push(next.state.extent.is_empty().then(|| {
+                let id = probe(
+                    slots,
+                    hash,
+                    |_| true,
+                    |slot| self.insert(slot, hash, next.state.key, spare),
+                );
+                self.prefetch(id);
+                id
+            }));
+        }
+        for (index, name) in named.iter_mut().enumerate() {
+            let (key, hash) = (successors.get(index).state.key, hashes[index]);
+            if let Some(id) = name.as_mut().filter(|id| !self.has_key(**id, key)) {
+                *id = probe(
+                    slots,
+                    hash,
+                    |id| self.has_key(id, key),
+                    |slot| self.insert(slot, hash, key, spare),
+                );
             }
         }
-        named.clear();
-        named.extend(successors.iter().zip(&*hashes).map(|(next, &hash)| {
-            let State { key, extent: [] } = next.state else { return None };
-            self.probe(slots, hash, key, |slot| {
-                let id = spare[spare.len() - 1];
-                self.write(id, key, ExtentId::EMPTY);
-                let entry = u64::from(hash.high()) << 32 | u64::from(id.0);
-                slot.compare_exchange(0, entry, Release, Acquire)?;
-                *added += 1;
-                Ok(spare.pop())
-            })
-        }));
+        *added += (room - spare.len()) as u64;
         Ok(())
     }
 
-    /// Finds a key, or leaves it to `at_free`, which fails with the entry that got there first.
+    /// Puts a key in a slot that was free, or fails with the entry that got there first.
     #[inline]
-    fn probe(
+    fn insert(
         &self,
-        slots: &[AtomicU64],
+        slot: &AtomicU64,
         hash: Hash,
         key: &[u64],
-        mut at_free: impl FnMut(&AtomicU64) -> Result<Option<SharedId>, u64>,
-    ) -> Option<SharedId> {
-        for slot in probes(slots, hash.high()) {
-            let entry = match slot.load(Acquire) {
-                0 => match at_free(slot) {
-                    Ok(id) => return id,
-                    Err(entry) => entry,
-                },
-                entry => entry,
-            };
-            let id = SharedId(entry as u32);
-            if (entry >> 32) as u32 == hash.high() && self.key(id).eq(key.iter().copied()) {
-                return Some(id);
-            }
-        }
-        None
+        spare: &mut Vec<SharedId>,
+    ) -> Result<SharedId, u64> {
+        let id = spare[spare.len() - 1];
+        self.write(id, key);
+        slot.compare_exchange(0, u64::from(hash.high()) << 32 | u64::from(id.0), Release, Acquire)?;
+        spare.pop();
+        Ok(id)
     }
 
     /// Names one of the last successors that has an extent, unless `visit`, which sees the states
@@ -242,7 +292,8 @@ impl<'a, T: Default> SharedStates<'a, T> {
         if flow.is_continue() && name.is_none() {
             let id = intake.spare.pop().expect("room was made for every successor");
             let held = shard.hold(hash, state)?;
-            self.write(id, state.key, held.extent);
+            self.write(id, state.key);
+            self.extent(id).store(held.extent.0.into(), Relaxed);
             shard.mark(hash, state.key, held, id.0)?;
             intake.added += 1;
             name = Some(id);
@@ -256,7 +307,8 @@ impl<'a, T: Default> SharedStates<'a, T> {
         if !state.extent.is_empty() {
             return self.shard(hash).lock().below(state, |mark| wanted(SharedId(mark)));
         }
-        let id = self.probe(&self.slots.read().expect(INTACT), hash, state.key, |_| Ok(None))?;
+        let slots = self.slots.read().expect(INTACT);
+        let id = probe(&slots, hash, |id| self.has_key(id, state.key), |_| Ok(None))?;
         wanted(id).then(Vec::new)
     }
 }

@@ -65,7 +65,10 @@ fn run(
     threads: usize,
     stats: &mut Stats,
 ) -> Option<Language> {
-    let sets = &Sets { states: SharedStates::new(problem.space.key_words(), problem.order()) };
+    let sets = &match SharedStates::new(problem.space.key_words(), problem.order()) {
+        Ok(states) => Sets { states },
+        Err(limit) => return Some(Language::Limit(limit)),
+    };
     let (report, next) = (OnceLock::new(), AtomicUsize::new(0));
     let threads = threads.clamp(1, MAX_WORKERS);
     let shares = in_parallel(threads, |index| {

@@ -3,39 +3,76 @@
 //! Finding a root takes no lock. Everything else about a set is changed under the lock of its
 //! root, and is kept apart from the parents, which every look-up reads.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
 
-use parking_lot::{Mutex, MutexGuard};
+use crossbeam_utils::Backoff;
 
 use crate::Colours;
-use crate::store::{SharedId, SharedStates};
+use crate::store::{Extras, SharedId, SharedStates};
 
 /// The most threads that can share the sets.
-pub(super) const MAX_WORKERS: usize = u32::BITS as usize;
+pub(super) const MAX_WORKERS: usize = 31;
 
-/// In place of a parent: a root that no worker has come to, one that some have, and a dead one.
-const UNCLAIMED: u32 = 0;
-const LIVE_ROOT: u32 = SharedId::END;
-const DEAD_ROOT: u32 = 1;
+/// In place of a parent: a root that no worker has come to, a dead one, and any other.
+const UNCLAIMED: u64 = 0;
+const DEAD_ROOT: u64 = 1;
+const LIVE_ROOT: u64 = SharedId::END as u64;
+const LOCKED: u64 = 1 << MAX_WORKERS;
 /// How many finished states a helper unlinks before it lets go of the lock.
 const BITE: usize = 64;
 
-#[derive(Default)]
-pub(super) struct Member {
-    lock: Mutex<()>,
+/// What is kept about a state.
+#[derive(Clone, Copy)]
+struct Member<'s> {
+    id: SharedId,
+    /// In a root, [`Locked::open`] above [`LOCKED`] above [`Locked::workers`].
+    guard: &'s AtomicU64,
+    /// In a root, those of the edges inside its set.
+    colours: &'s AtomicU64,
+    /// Its rank, above the next state on its set's ring XOR this one. The ring has the root and
+    /// every state that is not finished.
+    link: &'s AtomicU64,
     /// Whether some worker has dealt with all its edges.
-    finished: AtomicBool,
-    /// The next state on the set's ring, XOR this one. The ring has the root and every state that
-    /// is not finished.
-    next: AtomicU32,
-    // The rest is about the set, and counts only in its root.
-    rank: AtomicU8,
-    /// The workers that have it on their stacks.
-    workers: AtomicU32,
+    finished: &'s AtomicU64,
+}
+
+impl Member<'_> {
+    fn next(self) -> SharedId {
+        SharedId(self.link.load(Relaxed) as u32 ^ self.id.0)
+    }
+
+    fn rank(self) -> u64 {
+        self.link.load(Relaxed) >> 32
+    }
+
+    fn relink(self, next: SharedId, rank: u64) {
+        self.link.store(rank << 32 | u64::from(next.0 ^ self.id.0), Relaxed);
+    }
+}
+
+/// A set under its lock. Dropping it writes the changes.
+struct Locked<'s> {
+    root: Member<'s>,
+    /// The workers that have it on their stacks, one bit each.
+    workers: u32,
     /// How many entries of those stacks still have edges to deal with.
-    open: AtomicU32,
-    colours: AtomicU64,
+    open: u32,
+}
+
+impl Drop for Locked<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.root.guard.store(u64::from(self.open) << 32 | u64::from(self.workers), Release);
+    }
+}
+
+/// Where a state is, or lately was.
+pub(super) enum Glance {
+    Dead,
+    Unclaimed,
+    /// In the set of this state.
+    In(SharedId),
 }
 
 /// What a worker finds when it comes to a state.
@@ -56,20 +93,20 @@ pub(super) enum Help {
 }
 
 pub(super) struct Sets<'a> {
-    pub states: SharedStates<'a, Member>,
-}
-
-struct Locked<'s> {
-    id: SharedId,
-    set: &'s Member,
-    _guard: MutexGuard<'s, ()>,
+    pub states: SharedStates<'a>,
 }
 
 impl Sets<'_> {
+    #[inline]
+    fn member(&self, id: SharedId) -> Member<'_> {
+        let [guard, colours, link, finished]: &Extras = self.states.extras(id);
+        Member { id, guard, colours, link, finished }
+    }
+
     /// The root of a state's set, or `Err` with it if the set is dead.
     #[inline]
     pub fn find(&self, id: SharedId) -> Result<SharedId, SharedId> {
-        let (mut at, mut word, mut child) = (id, self.states.word(id), None::<&AtomicU32>);
+        let (mut at, mut word, mut child) = (id, self.states.word(id), None::<&AtomicU64>);
         loop {
             match word.load(Acquire) {
                 UNCLAIMED | LIVE_ROOT => return Ok(at),
@@ -79,9 +116,20 @@ impl Sets<'_> {
                     if let Some(child) = child.replace(word) {
                         child.store(parent, Release);
                     }
-                    (at, word) = (SharedId(parent), self.states.word(SharedId(parent)));
+                    at = SharedId(parent as u32);
+                    word = self.states.word(at);
                 }
             }
+        }
+    }
+
+    /// Like [`find`](Self::find), but content with the `likely` state as a parent.
+    #[inline]
+    pub fn glance(&self, id: SharedId, likely: Option<SharedId>) -> Glance {
+        match (self.states.word(id).load(Acquire), likely) {
+            (parent, Some(likely)) if parent == likely.0.into() => Glance::In(likely),
+            (UNCLAIMED, _) => Glance::Unclaimed,
+            _ => self.find(id).map_or(Glance::Dead, Glance::In),
         }
     }
 
@@ -107,8 +155,12 @@ impl Sets<'_> {
     /// Locks a state that was a live root, unless it is no more.
     #[inline]
     fn hold(&self, id: SharedId) -> Option<Locked<'_>> {
-        let set = self.states.extra(id);
-        let locked = Locked { id, set, _guard: set.lock.lock() };
+        let (root, backoff) = (self.member(id), Backoff::new());
+        while root.guard.fetch_or(LOCKED, Acquire) & LOCKED != 0 {
+            backoff.snooze();
+        }
+        let guard = root.guard.load(Relaxed) & !LOCKED;
+        let locked = Locked { root, workers: guard as u32, open: (guard >> 32) as u32 };
         matches!(self.states.word(id).load(Acquire), UNCLAIMED | LIVE_ROOT).then_some(locked)
     }
 
@@ -122,37 +174,32 @@ impl Sets<'_> {
         }
     }
 
-    fn next(&self, id: SharedId) -> SharedId {
-        SharedId(self.states.extra(id).next.load(Relaxed) ^ id.0)
-    }
-
-    /// Whether the worker with this bit surely has the set of this recent root on its stack.
+    /// Whether the worker with this bit has surely had this recent root's set on its stack. It
+    /// still has, unless the set is dead.
     #[inline]
     pub fn is_with(&self, root: SharedId, worker: u32) -> bool {
-        self.states.word(root).load(Acquire) == LIVE_ROOT
-            && self.states.extra(root).workers.load(Acquire) & worker != 0
+        self.member(root).guard.load(Acquire) as u32 & worker != 0
     }
 
     #[inline]
     pub fn is_finished(&self, id: SharedId) -> bool {
-        self.states.extra(id).finished.load(Acquire)
+        self.member(id).finished.load(Acquire) != 0
     }
 
     #[inline]
     pub fn finish(&self, id: SharedId) {
-        self.states.extra(id).finished.store(true, Release);
+        self.member(id).finished.store(1, Release);
     }
 
     #[inline]
     pub fn claim(&self, id: SharedId, worker: u32) -> Claim {
-        let Some(Locked { id, set, _guard }) = self.lock(id) else { return Claim::Dead };
-        let workers = set.workers.load(Relaxed);
-        if workers & worker != 0 {
+        let Some(mut set) = self.lock(id) else { return Claim::Dead };
+        if set.workers & worker != 0 {
             return Claim::Again;
         }
-        set.workers.store(workers | worker, Release);
-        self.states.word(id).store(LIVE_ROOT, Release);
-        set.add(1, 0);
+        set.workers |= worker;
+        set.open += 1;
+        self.states.word(set.root.id).store(LIVE_ROOT, Release);
         Claim::First
     }
 
@@ -162,65 +209,54 @@ impl Sets<'_> {
     pub fn unite(
         &self,
         [a, b]: [SharedId; 2],
-        colours: Colours,
-        closed: i32,
+        mut colours: Colours,
+        closed: u32,
     ) -> Option<(SharedId, Colours)> {
         loop {
             let (a, b) = (self.find(a).ok()?, self.find(b).ok()?);
-            // In the order of their names, against deadlock.
-            let Some(mut root) = self.hold(a.min(b)) else { continue };
+            // In the order of their names, against deadlock. Large sets tend to have early names,
+            // and are held for the shortest time.
+            let Some(mut set) = self.hold(a.max(b)) else { continue };
             if a != b {
-                let Some(mut child) = self.hold(a.max(b)) else { continue };
-                let ranks = [&root, &child].map(|locked| locked.set.rank.load(Relaxed));
-                if ranks[0] < ranks[1] {
-                    std::mem::swap(&mut root, &mut child);
-                } else if ranks[0] == ranks[1] {
-                    root.set.rank.store(ranks[0] + 1, Relaxed);
+                let Some(mut other) = self.hold(a.min(b)) else { continue };
+                if set.root.rank() <= other.root.rank() {
+                    std::mem::swap(&mut set, &mut other);
                 }
-                let (ours, theirs) = (root.set, child.set);
-                let rings = [&root, &child].map(|at| at.set.next.load(Relaxed) ^ at.id.0);
-                ours.next.store(rings[1] ^ root.id.0, Relaxed);
-                theirs.next.store(rings[0] ^ child.id.0, Relaxed);
-                ours.add(theirs.open.load(Relaxed) as i32, theirs.colours.load(Relaxed));
-                self.states.word(child.id).store(root.id.0, Release);
-                // After the parent, so that a worker who sees its bit also sees why.
-                let workers = ours.workers.load(Relaxed) | theirs.workers.load(Relaxed);
-                ours.workers.store(workers, Release);
+                let (root, child) = (set.root, other.root);
+                let after_root = root.next();
+                root.relink(child.next(), root.rank().max(child.rank() + 1));
+                child.relink(after_root, 0);
+                set.workers |= other.workers;
+                set.open += other.open;
+                colours |= child.colours.load(Relaxed);
+                self.states.word(child.id).store(root.id.0.into(), Release);
             }
-            return Some((root.id, root.set.add(-closed, colours)));
+            set.open -= closed;
+            colours |= set.root.colours.load(Relaxed);
+            set.root.colours.store(colours, Relaxed);
+            return Some((set.root.id, colours));
         }
     }
 
     /// Closes so many entries of a set. It is dead once no entry is open or all its states are
     /// finished: the first is cheap to see, and the second does not wait for other workers.
-    pub fn help(&self, id: SharedId, closed: i32) -> Help {
-        let Some(Locked { id: root, set, _guard }) = self.lock(id) else { return Help::Dead };
-        set.add(-closed, 0);
-        if set.open.load(Relaxed) > 0 {
-            let ring = std::iter::successors(Some(self.next(root)), |&at| Some(self.next(at)));
-            let mut ring = ring.enumerate();
-            let stop = |&(steps, at): &_| at == root || steps == BITE || !self.is_finished(at);
-            let (_, first) = ring.find(stop).expect("a ring has no end");
-            set.next.store(first.0 ^ root.0, Relaxed);
+    pub fn help(&self, id: SharedId, closed: u32) -> Help {
+        let Some(mut set) = self.lock(id) else { return Help::Dead };
+        let root = set.root;
+        set.open -= closed;
+        if set.open > 0 {
+            let ring = std::iter::successors(Some(root.next()), |&at| Some(self.member(at).next()));
+            let stop = |&(steps, at): &_| at == root.id || steps == BITE || !self.is_finished(at);
+            let (_, first) = ring.enumerate().find(stop).expect("a ring has no end");
+            root.relink(first, root.rank());
             if !self.is_finished(first) {
-                set.add(1, 0);
+                set.open += 1;
                 return Help::With(first);
-            } else if first != root {
+            } else if first != root.id {
                 return Help::AskAgain;
             }
         }
-        self.states.word(root).store(DEAD_ROOT, Release);
+        self.states.word(root.id).store(DEAD_ROOT, Release);
         Help::Dead
-    }
-}
-
-impl Member {
-    /// Adds open entries and colours to a locked set, and gives all its colours.
-    #[inline]
-    fn add(&self, open: i32, colours: Colours) -> Colours {
-        self.open.store(self.open.load(Relaxed).wrapping_add_signed(open), Relaxed);
-        let colours = colours | self.colours.load(Relaxed);
-        self.colours.store(colours, Relaxed);
-        colours
     }
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use super::Report;
-use super::union_find::{Claim, Help, Sets};
+use super::union_find::{Claim, Glance, Help, Sets};
 use crate::emptiness::{Finding, Problem};
 use crate::store::{Intake, SharedId};
 use crate::{Colours, Explorer, Limit, State, Stats, Successor, Successors};
@@ -40,7 +40,7 @@ pub(super) struct Worker<'s, 'a> {
     skips_covered: bool,
     explorer: Box<dyn Explorer + 'a>,
     roots: Vec<Root>,
-    /// A state whose set is on the stack unless it is dead; known without a look at shared data.
+    /// A state whose set is on the stack, which is known without a look at shared data.
     last_merged: Option<SharedId>,
     /// States, each the target of an edge unless it has [`FINISH`].
     tasks: Vec<u32>,
@@ -102,7 +102,11 @@ impl<'s, 'a> Worker<'s, 'a> {
             let Some(task) = self.tasks.pop() else { return Ok(()) };
             let id = |task: u32| SharedId(task % SharedId::END);
             if let Some(at) = self.tasks.len().checked_sub(LOOK_AHEAD) {
-                self.sets.states.prefetch(id(self.tasks[at]));
+                let soon = self.tasks[at];
+                match soon & FINISH {
+                    0 => self.sets.states.prefetch(id(soon)),
+                    _ => self.sets.states.prefetch_extras(id(soon)),
+                }
             }
             if task & FINISH != 0 {
                 self.sets.finish(id(task));
@@ -138,14 +142,21 @@ impl<'s, 'a> Worker<'s, 'a> {
     }
 
     /// Takes an edge from the topmost set if it leads to a dead set or one on the stack.
-    #[inline]
+    #[inline(always)]
     fn take_known(&mut self, target: SharedId, colours: Colours) -> Result<bool, Finding> {
-        let Ok(root) = self.sets.find(target) else { return Ok(true) };
-        let Some(top) = self.roots.last() else { return Ok(false) };
-        if root == top.state && top.inner.is_some_and(|inner| colours & !inner == 0) {
-            return Ok(true);
-        }
-        let known = Some(root) == self.last_merged || self.sets.is_with(root, self.bit);
+        let known = match self.sets.glance(target, self.last_merged) {
+            Glance::Dead => return Ok(true),
+            Glance::Unclaimed => false,
+            Glance::In(root) => {
+                let absorbs = |top: &Root| {
+                    root == top.state && top.inner.is_some_and(|inner| colours & !inner == 0)
+                };
+                if self.roots.last().is_some_and(absorbs) {
+                    return Ok(true);
+                }
+                Some(root) == self.last_merged || self.sets.is_with(root, self.bit)
+            }
+        };
         if known {
             self.merge(target, colours)?;
         }
@@ -197,7 +208,10 @@ impl<'s, 'a> Worker<'s, 'a> {
         }
         let top = self.roots.last_mut().expect("there is a set to retire from");
         match self.sets.help(top.state, std::mem::take(&mut top.open).into()) {
-            Help::Dead => _ = self.roots.pop(),
+            Help::Dead => {
+                self.roots.pop();
+                self.last_merged = None;
+            }
             Help::AskAgain => {}
             Help::With(id) => {
                 top.open = true;
@@ -269,6 +283,9 @@ impl<'s, 'a> Worker<'s, 'a> {
                 self.tasks.push(target.0 | if colours == 0 { 0 } else { COLOURED });
                 self.colours.extend((colours != 0).then_some(colours));
             }
+        }
+        if let Some(task) = self.tasks.last() {
+            self.sets.states.prefetch_extras(SharedId(task % SharedId::END));
         }
         self.successors = successors;
         Ok(())

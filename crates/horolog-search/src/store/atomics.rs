@@ -1,0 +1,38 @@
+//! Zeroed pages that threads share as atomic words.
+
+use std::sync::atomic::AtomicU64;
+
+use self_cell::{MutBorrow, self_cell};
+use zerocopy::FromBytes;
+
+use super::pages::Pages;
+use crate::Limit;
+
+type Words<'a> = &'a [AtomicU64];
+
+self_cell! {
+    pub(super) struct Atomics {
+        owner: MutBorrow<Pages<u64>>,
+        #[covariant]
+        dependent: Words,
+    }
+}
+
+impl Atomics {
+    /// As many words as [`Pages::zeroed`] gives.
+    pub fn zeroed(len: usize) -> Result<Self, Limit> {
+        Ok(Self::new(MutBorrow::new(Pages::zeroed(len)?), |pages| {
+            let bytes = bytemuck::cast_slice_mut(pages.borrow_mut());
+            <[AtomicU64]>::mut_from_bytes(bytes).expect("these are whole, aligned words")
+        }))
+    }
+}
+
+impl std::ops::Deref for Atomics {
+    type Target = [AtomicU64];
+
+    #[inline]
+    fn deref(&self) -> &[AtomicU64] {
+        self.borrow_dependent()
+    }
+}
