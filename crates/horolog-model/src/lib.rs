@@ -11,7 +11,9 @@ mod ids;
 mod network;
 mod operator;
 mod query;
+mod rewrite;
 mod source;
+mod trim;
 mod visit;
 
 pub use cell::{Cell, CellKind, Channel, Storage};
@@ -25,3 +27,4 @@ pub use network::{
 pub use operator::{ArithmeticError, BinaryOp, RealOp, UnaryOp};
 pub use query::{Extremum, Logic, Predicate, Query, Term};
 pub use source::{Diagnostic, Position, SourceFile, Sources, Span};
+pub use trim::trim;
