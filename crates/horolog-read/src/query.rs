@@ -76,7 +76,7 @@ pub fn query_file(sources: &Sources, file: FileId) -> Result<Vec<QueryText>> {
         let line_end = line_start
             + logical_line(&source[line_start..]).map_err(|comment| {
                 let start = line_start + comment;
-                Diagnostic::new(whole.span(start..start + 2), "this `/*` is never closed")
+                Diagnostic::new(whole.span(start..start + 2), "this comment is never closed")
             })?;
         let line = Text::verbatim(file, source, line_start..line_end);
         queries.extend(QueryText::stored(line, Dialect::Query));

@@ -100,11 +100,11 @@ pub(crate) fn parse<'a>(file: FileId, source: &'a str, roots: &[&str]) -> Result
 }
 
 impl<'a> Builder<'a> {
-    fn malformed(&self, at: usize, error: impl std::fmt::Display) -> Diagnostic {
+    fn malformed(&self, at: usize, error: impl std::error::Error) -> Diagnostic {
         let start = self.source.floor_char_boundary(at);
         let span = Span::new(self.file, start..self.source.ceil_char_boundary(start + 1));
-        let detail: String =
-            error.to_string().chars().filter(|c| !c.is_control()).take(200).collect();
+        let detail = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+        let detail: String = detail.chars().filter(|c| !c.is_control()).take(200).collect();
         Diagnostic::new(span, format!("malformed XML: {detail}"))
     }
 

@@ -101,10 +101,10 @@ impl<'a> Lowerer<'_, 'a> {
             (Type::Clock, None) => return self.set_clock(target, value, span),
             (Type::Array(_) | Type::Record(_), None) => {
                 let source = value.into_place(&ty)?.0;
-                let copy = match ty.is_data() {
-                    true => Expr::Copy { target, source, len: ty.cells() },
-                    false => self.beyond_symbolic(span, "clocks can only be set one at a time")?,
-                };
+                if !ty.is_data() {
+                    self.give_up(span, "clocks can only be set one at a time");
+                }
+                let copy = Expr::Copy { target, source, len: ty.cells() };
                 return Ok(Value::at(ty, copy, Access::READ_ONLY, span));
             }
             (_, None) => store(target, self.convert(value, &ty)?),

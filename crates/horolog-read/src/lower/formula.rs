@@ -194,7 +194,8 @@ impl<'a> Lowerer<'_, 'a> {
         body: impl FnOnce(&mut Self) -> Result<Option<Expr>>,
     ) -> Result<Option<Expr>> {
         let domain = self.domain(&binder.domain)?;
-        if self.in_query() || domain.len() <= FEW_VALUES && !self.frame.in_quantifier {
+        let few = if self.frame.in_quantifier { 1 } else { FEW_VALUES };
+        if self.in_query() || domain.len() <= few {
             return Ok(None);
         }
         let cell = self.local(binder.name, &domain.ty())?;

@@ -77,7 +77,11 @@ impl<'a> Lowerer<'_, 'a> {
             Statement::If(arms, otherwise) => self.nested_arms(arms, otherwise.as_deref(), out),
             Statement::Loop(repeated) => self.repeat(repeated, out),
             Statement::Each(binder, body) => {
-                let ty = self.domain(&binder.domain)?.ty();
+                let domain = self.domain(&binder.domain)?;
+                if domain.len() == 0 {
+                    return Ok(());
+                }
+                let ty = domain.ty();
                 let cell = self.local(binder.name, &ty)?;
                 let symbol = Symbol::Variable(ty, cell, Access::READ_ONLY);
                 let body =

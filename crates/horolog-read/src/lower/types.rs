@@ -6,7 +6,7 @@ use std::sync::Arc;
 use horolog_model::{CellKind, Channel, Diagnostic, Span};
 
 use super::{Lowerer, Symbol};
-use crate::syntax::tree::{BaseType, Declaration, Dimension, Kind, Name, TypeName};
+use crate::syntax::tree::{BaseType, Declaration, Dimension, Kind, Name, Node, TypeName};
 use crate::{Result, limits, spelling};
 
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ pub(crate) struct Qualified {
 
 impl Domain {
     pub fn len(self) -> usize {
-        (i64::from(self.max) - i64::from(self.min) + 1) as usize
+        (i64::from(self.max) - i64::from(self.min) + 1).max(0) as usize
     }
 
     pub fn ty(self) -> Type {
@@ -215,8 +215,7 @@ impl<'a> Lowerer<'_, 'a> {
             BaseType::Void => Type::Void,
             BaseType::Integer => Type::INT,
             BaseType::Range(ends) => {
-                let (min, max) =
-                    (self.constant_integer(&ends[0])?, self.constant_integer(&ends[1])?);
+                let Domain { min, max, .. } = self.range(ends)?;
                 if min > max {
                     let message = format!("the range from {min} to {max} is empty");
                     return Err(Diagnostic::new(span, message));
@@ -299,7 +298,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         dimensions.iter().rev().try_fold(element, |element, dimension| {
             let domain = match dimension {
-                Dimension::Type(name) => self.domain(name)?,
+                Dimension::Type(name) => domain_of(&self.resolve_type(name)?.ty, name.span)?,
                 Dimension::Size(size) => match size.kind {
                     Kind::Name(text) if let Some(Symbol::Type(named)) = self.find(text) => {
                         domain_of(&named.ty, size.span)?
@@ -311,8 +310,16 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
+    /// The values of a bound name. Unlike those of a variable, there may be none.
     pub fn domain(&mut self, name: &TypeName<'a>) -> Result<Domain> {
-        domain_of(&self.resolve_type(name)?.ty, name.span)
+        match &name.base {
+            BaseType::Range(ends) => self.range(ends),
+            _ => domain_of(&self.resolve_type(name)?.ty, name.span),
+        }
+    }
+
+    fn range(&mut self, [min, max]: &[Node<'a>; 2]) -> Result<Domain> {
+        Ok(Domain { min: self.constant_integer(min)?, max: self.constant_integer(max)?, set: None })
     }
 }
 

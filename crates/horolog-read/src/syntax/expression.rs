@@ -267,6 +267,9 @@ impl<'a> Parser<'a> {
             }
             (TokenKind::String, _) => Kind::String,
             (_, "true" | "false") if !tchecker => Kind::Boolean(token.text == "true"),
+            (_, "A" | "E") if self.dialect() == Dialect::Query && self.at_path_operator() => {
+                return Err(Diagnostic::new(token.span, "path quantifiers cannot be nested"));
+            }
             (_, "deadlock") if self.dialect() == Dialect::Query => Kind::Deadlock,
             (TokenKind::Word | TokenKind::Quoted, _) => {
                 return Ok(Node::new(Kind::Name(self.name()?.text), token.span));
@@ -281,6 +284,11 @@ impl<'a> Parser<'a> {
         };
         self.advance();
         Ok(Node::new(kind, token.span))
+    }
+
+    /// Whether the next word is followed by `<>` or `[]`.
+    fn at_path_operator(&self) -> bool {
+        matches!([self.peek(1).text, self.peek(2).text], ["<>", _] | ["[", "]"])
     }
 
     fn if_then_else(&mut self) -> Result<Node<'a>> {

@@ -105,7 +105,13 @@ impl<'a> Parser<'a> {
             TokenKind::End => {
                 Diagnostic::new(self.previous, format!("expected {what}, but the text ends"))
             }
-            TokenKind::Unclosed => Diagnostic::new(span, format!("this `{text}` is never closed")),
+            TokenKind::Unclosed if text == "/*" => {
+                Diagnostic::new(span, "this comment is never closed")
+            }
+            TokenKind::Unclosed => Diagnostic::new(span, "this quote is never closed"),
+            TokenKind::Symbol if text.starts_with(char::is_alphabetic) => {
+                Diagnostic::new(span, format!("a name can have only ASCII letters, not `{text}`"))
+            }
             _ => {
                 let shown: String = text.chars().take(40).collect();
                 let shown = shown.replace(char::is_control, "\u{fffd}");

@@ -111,11 +111,16 @@ impl<'a> Scanner<'a> {
         if self.eat(b'{') {
             let brace = Span::new(self.file, self.at - 1..self.at);
             self.skip(true);
+            let unclosed = || Diagnostic::new(brace, "this `{` is never closed");
             while !self.eat(b'}') {
                 if !attributes.is_empty() && !self.eat(b':') || self.peek().is_none() {
-                    return Err(Diagnostic::new(brace, "this `{` is never closed"));
+                    return Err(unclosed());
                 }
-                attributes.push(self.attribute()?);
+                attributes.push(self.attribute().map_err(|error| {
+                    // Without its brace, the list has swallowed the start of the next declaration.
+                    let rest = self.source[self.at..].split('{').next().unwrap_or("");
+                    if rest.contains('}') { error } else { unclosed() }
+                })?);
             }
         }
         self.skip(false);
