@@ -1,3 +1,21 @@
 //! The zone graph of a network of timed automata, and the queries on it.
+//!
+//! A network is analysed (`analysis`) and compiled (`code`, `program`) once. Each search then gets
+//! a `system` with the clock bounds that its queries need, steps through it (`step`) in the way
+//! that its kind of `query` asks for, and turns the path that it finds into a [`Run`] (`replay`,
+//! `schedule`).
 
+mod analysis;
+mod code;
+mod predicate;
+mod program;
+mod query;
+mod replay;
+mod run;
 pub mod schedule;
+mod space;
+mod step;
+mod system;
+
+pub use query::{Finding, Options, Verdict, check};
+pub use run::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};

@@ -1,0 +1,7 @@
+//! What can be known about a network before it runs.
+
+pub(crate) mod clock_bounds;
+pub(crate) mod clock_writes;
+pub(crate) mod interval;
+pub(crate) mod needs;
+pub(crate) mod values;

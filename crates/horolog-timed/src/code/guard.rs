@@ -1,0 +1,155 @@
+//! Guards and invariants: code that tests the data and lists the constraints on the clocks.
+
+use horolog_model::{ClockConstraint, Conjunct, Diagnostic, Expr, Span};
+use horolog_zone::{Bound, Constraint};
+
+use super::expr::{Code, Compiler};
+use super::machine::{Failed, Fault, Machine};
+
+/// A compiled clock constraint.
+pub(crate) struct AtomCode {
+    left: Code,
+    right: Code,
+    strict: bool,
+    bound: Code,
+}
+
+impl AtomCode {
+    #[inline]
+    pub fn run(&self, m: &mut Machine<'_>) -> Result<Constraint, Failed> {
+        let (left, right) = (self.left.run(m)? as u16, self.right.run(m)? as u16);
+        Ok(Constraint { left, right, bound: Bound::new(self.bound.run(m)?, self.strict) })
+    }
+
+    fn fixed(&self) -> Option<Constraint> {
+        let (&Code::Const(left), &Code::Const(right), &Code::Const(bound)) =
+            (&self.left, &self.right, &self.bound)
+        else {
+            return None;
+        };
+        Some(Constraint {
+            left: left as u16,
+            right: right as u16,
+            bound: Bound::new(bound, self.strict),
+        })
+    }
+}
+
+enum Part {
+    Holds(Code),
+    Clock(Box<AtomCode>),
+    When(Box<(Code, GuardCode)>),
+    Rate(Box<(Code, Code, Span)>),
+}
+
+/// A compiled conjunction.
+#[derive(Default)]
+pub(crate) struct GuardCode {
+    parts: Vec<Part>,
+    /// The constraints that do not depend on the state. None is trivial.
+    pub fixed: Vec<Constraint>,
+}
+
+impl GuardCode {
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty() && self.fixed.is_empty()
+    }
+
+    /// Tells whether the data allow it, and if so has appended its non-trivial constraints to
+    /// `atoms` and the clocks that it stops to `stopped`.
+    #[inline(always)]
+    pub fn run(
+        &self,
+        m: &mut Machine<'_>,
+        atoms: &mut Vec<Constraint>,
+        stopped: &mut Vec<u16>,
+    ) -> Result<bool, Failed> {
+        for part in &self.parts {
+            let holds = match part {
+                Part::Holds(code) => code.holds(m)?,
+                _ => part.run(m, atoms, stopped)?,
+            };
+            if !holds {
+                return Ok(false);
+            }
+        }
+        self.fixed.iter().for_each(|&atom| atoms.push(atom));
+        Ok(true)
+    }
+}
+
+impl Part {
+    fn run(
+        &self,
+        m: &mut Machine<'_>,
+        atoms: &mut Vec<Constraint>,
+        stopped: &mut Vec<u16>,
+    ) -> Result<bool, Failed> {
+        match self {
+            Self::Holds(code) => code.holds(m),
+            Self::Clock(code) => {
+                let atom = code.run(m)?;
+                Ok(atom.trivially().unwrap_or_else(|| {
+                    atoms.push(atom);
+                    true
+                }))
+            }
+            Self::When(when) => Ok(!when.0.holds(m)? || when.1.run(m, atoms, stopped)?),
+            Self::Rate(rate) => {
+                let (clock, rate, span) = &**rate;
+                match (clock.run(m)?, rate.run(m)?) {
+                    (clock, 0) => stopped.push(clock as u16),
+                    (_, 1) => {}
+                    (_, rate) => {
+                        let message =
+                            format!("a clock has the rate {rate}; only 0 and 1 can be checked");
+                        return Err(m.fail(Fault::Unsupported(Diagnostic::new(*span, message))));
+                    }
+                }
+                Ok(true)
+            }
+        }
+    }
+}
+
+impl Compiler<'_> {
+    pub fn atom(&self, constraint: &ClockConstraint) -> AtomCode {
+        AtomCode {
+            left: self.clock(constraint.left.as_ref()),
+            right: self.clock(constraint.right.as_ref()),
+            strict: constraint.strict,
+            bound: self.expr(&constraint.bound),
+        }
+    }
+
+    pub fn guard(&self, conjuncts: &[Conjunct]) -> GuardCode {
+        let mut guard = GuardCode::default();
+        for conjunct in conjuncts {
+            match conjunct {
+                Conjunct::Holds(Expr::Const(value)) if *value != 0 => {}
+                Conjunct::Holds(Expr::And(parts)) => {
+                    guard.parts.extend(parts.iter().map(|part| Part::Holds(self.expr(part))));
+                }
+                Conjunct::Holds(expr) => guard.parts.push(Part::Holds(self.expr(expr))),
+                Conjunct::Clock(constraint) => {
+                    let code = self.atom(constraint);
+                    match code.fixed().map(|atom| (atom, atom.trivially())) {
+                        Some((_, Some(true))) => {}
+                        Some((atom, None)) => guard.fixed.push(atom),
+                        _ => guard.parts.push(Part::Clock(Box::new(code))),
+                    }
+                }
+                Conjunct::When(condition, parts) => {
+                    guard
+                        .parts
+                        .push(Part::When(Box::new((self.expr(condition), self.guard(parts)))));
+                }
+                Conjunct::Rate(clock, rate) => {
+                    let rate = (self.clock(Some(clock)), self.expr(rate), clock.span);
+                    guard.parts.push(Part::Rate(Box::new(rate)));
+                }
+            }
+        }
+        guard
+    }
+}

@@ -1,0 +1,117 @@
+//! Where each cell of the state lies in a packed key.
+
+use horolog_model::{CellKind, Network, OutOfRange, Storage};
+
+use crate::analysis::interval::Interval;
+use crate::analysis::values::Values;
+
+/// One cell's bits. A cell that is outside the state, or never changes, has none.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Field {
+    pub word: u32,
+    pub shift: u32,
+    pub mask: u64,
+    /// The value that all-zero bits stand for.
+    pub zero: i64,
+}
+
+impl Field {
+    /// The cell's value, given the word of the key that it lies in.
+    #[inline]
+    pub fn read(&self, word: u64) -> i64 {
+        self.zero.wrapping_add((word >> self.shift & self.mask) as i64)
+    }
+}
+
+/// What the machine knows of a cell.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slot {
+    /// The declared range.
+    pub range: Interval,
+    pub in_state: bool,
+    /// The clock's number from 1, if it is one.
+    pub clock: u16,
+    pub field: Field,
+}
+
+/// The machine's cells are the network's, then each process's location, then the engine's own.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub(super) slots: Vec<Slot>,
+    pub initial: Vec<i64>,
+    /// The cells in each word of a key.
+    pub(super) words: Vec<Vec<(u32, Field)>>,
+    /// How many bits of the last word are taken.
+    taken: u32,
+}
+
+impl Layout {
+    /// Where ranges are no promise of the user's, as with a net's places, a cell gets at most
+    /// `elastic_bits`, and the search starts again with more if that is too few.
+    pub fn new(network: &Network, values: &Values<'_>, elastic_bits: u32) -> Self {
+        let mut layout =
+            Self { slots: Vec::new(), initial: Vec::new(), words: vec![Vec::new()], taken: 0 };
+        for (index, cell) in network.cells.iter().enumerate() {
+            let (low, high) = cell.kind.range();
+            let in_state = matches!(cell.storage, Storage::State | Storage::Meta);
+            let mut used = values.of_cell(horolog_model::CellId::new(index));
+            if !in_state {
+                used = Interval::point(0);
+            } else if network.rules.out_of_range == OutOfRange::Limit {
+                let room = (cell.initial - used.low).max((1 << elastic_bits) - 1);
+                used.high = used.high.min(used.low + room);
+            }
+            let clock = if let CellKind::Clock(clock) = cell.kind { clock.0 as u16 + 1 } else { 0 };
+            let field = layout.field(used);
+            layout.slots.push(Slot { range: Interval::new(low, high), in_state, clock, field });
+            layout.initial.push(cell.initial);
+        }
+        for process in &network.processes {
+            layout.add(process.locations.len());
+        }
+        layout
+    }
+
+    /// Adds a cell to the state that holds one of so many values, from 0 up, and gives its address.
+    pub fn add(&mut self, values: usize) -> usize {
+        let range = Interval::new(0, values as i64 - 1);
+        let field = self.field(range);
+        self.slots.push(Slot { range, in_state: true, clock: 0, field });
+        self.initial.push(0);
+        self.slots.len() - 1
+    }
+
+    fn field(&mut self, used: Interval) -> Field {
+        let bits = u64::BITS - used.high.abs_diff(used.low).leading_zeros();
+        if bits == 0 {
+            return Field { word: 0, shift: 0, mask: 0, zero: used.low };
+        }
+        if self.taken + bits > u64::BITS {
+            self.words.push(Vec::new());
+            self.taken = 0;
+        }
+        let word = self.words.len() - 1;
+        let mask = u64::MAX >> (u64::BITS - bits);
+        let field = Field { word: word as u32, shift: self.taken, mask, zero: used.low };
+        self.words[word].push((self.slots.len() as u32, field));
+        self.taken += bits;
+        field
+    }
+
+    pub(super) fn initial_key(&self) -> Vec<u64> {
+        let bits = |&(cell, field): &(u32, Field)| {
+            (self.initial[cell as usize].wrapping_sub(field.zero) as u64) << field.shift
+        };
+        self.words.iter().map(|fields| fields.iter().map(bits).sum()).collect()
+    }
+
+    /// The value of one cell of a packed state.
+    pub fn read(&self, key: &[u64], cell: usize) -> i64 {
+        let field = &self.slots[cell].field;
+        field.read(key[field.word as usize])
+    }
+
+    pub fn key_words(&self) -> usize {
+        self.words.len()
+    }
+}

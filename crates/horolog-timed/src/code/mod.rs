@@ -1,0 +1,13 @@
+//! Expressions compiled to closures, and the machine that they run on.
+
+mod expr;
+mod guard;
+mod layout;
+mod machine;
+mod stmt;
+
+pub(crate) use expr::{Code, Compiler};
+pub(crate) use guard::{AtomCode, GuardCode};
+pub(crate) use layout::Layout;
+pub(crate) use machine::{Failed, Fault, Machine};
+pub(crate) use stmt::UpdateCode;

@@ -1,0 +1,198 @@
+//! What a reachability search looks for in each state.
+
+use std::ops::ControlFlow;
+use std::sync::RwLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
+
+use horolog_model::{Diagnostic, Extremum, Predicate};
+use horolog_search::{Halt, State, Successors};
+
+use super::value_set::{Positions, ValueSet};
+use crate::analysis::clock_bounds::Demand;
+use crate::code::{Code, Failed};
+use crate::predicate::{Formula, Piece, Test, TestCompiler};
+use crate::space::Mode;
+use crate::step::Stepper;
+
+/// An expression whose values are collected.
+pub(super) struct Collect {
+    pub extremum: Extremum,
+    /// Gives an integer, or the number of a clock.
+    pub term: Code,
+    /// For a clock, the value up to which the search knows it exactly.
+    pub horizon: Option<i64>,
+}
+
+/// States to find one of, or to collect values in.
+pub(super) struct Goal {
+    pub test: Test,
+    pub demand: Demand,
+    pub collect: Option<Collect>,
+}
+
+impl Goal {
+    /// A state in which the predicate has the truth value `wanted`.
+    pub fn witness(
+        compiler: &mut TestCompiler<'_, '_>,
+        predicate: &Predicate,
+        wanted: bool,
+    ) -> Result<Self, Diagnostic> {
+        let test = compiler.compile(predicate, wanted);
+        let demand = std::mem::take(&mut compiler.demand);
+        Ok(Self { test: test?, demand, collect: None })
+    }
+
+    pub fn asks_deadlock(&self) -> bool {
+        self.demand.exact
+    }
+}
+
+/// What one search has found for a goal.
+pub(super) struct Progress<'g> {
+    pub goal: &'g Goal,
+    /// The search has nothing more to find for it.
+    pub done: AtomicBool,
+    pub values: RwLock<ValueSet>,
+    /// The hull of `values`, which most states leave as it is.
+    least: AtomicI64,
+    greatest: AtomicI64,
+    /// The least position from which the clock is seen to grow for ever by waiting.
+    pub idles_from: AtomicI64,
+}
+
+impl Progress<'_> {
+    /// Takes in the loaded state, and tells whether the search has no more to find.
+    pub fn examine(&self, stepper: &mut Stepper<'_>) -> Result<bool, Failed> {
+        let formula = self.goal.test.resolve(&mut stepper.m, &stepper.source.frame)?;
+        if matches!(formula, Formula::Const(false)) {
+            return Ok(false);
+        }
+        let mut found = false;
+        let mut hit = |_: Piece<'_>| {
+            found = true;
+            ControlFlow::Break(())
+        };
+        stepper.overflowed |=
+            formula.for_each_piece(&stepper.zone, stepper.deadlocks.zones(), &mut hit);
+        let Some(collect) = self.goal.collect.as_ref().filter(|_| found) else { return Ok(found) };
+        let value = collect.term.run(&mut stepper.m)?;
+        let Some(horizon) = collect.horizon else {
+            self.add(collect.extremum, Positions { first: value, last: value });
+            return Ok(false);
+        };
+        let clock =
+            stepper.source.frame.position(value as u16).expect("the goal keeps its clock active");
+        let idles = stepper.source.can_idle() && stepper.source.stopped.is_empty();
+        let mut add = |piece: Piece<'_>| {
+            let range = Positions::of_clock(piece.zone, clock);
+            self.add(collect.extremum, range);
+            if idles
+                && range.last == Positions::INFINITE
+                && formula.survives_waiting(piece.zone, stepper.deadlocks.zones())
+            {
+                self.idles_from.fetch_min(range.first, Relaxed);
+            }
+            ControlFlow::Continue(())
+        };
+        stepper.overflowed |=
+            formula.for_each_piece(&stepper.zone, stepper.deadlocks.zones(), &mut add);
+        Ok(collect.extremum == Extremum::Sup && self.greatest.load(Relaxed) > 2 * horizon)
+    }
+
+    fn add(&self, extremum: Extremum, range: Positions) {
+        let known = match extremum {
+            Extremum::Sup => range.last <= self.greatest.load(Relaxed),
+            Extremum::Inf => range.first >= self.least.load(Relaxed),
+            Extremum::Bounds => self.values.read().expect("no panic while locked").contains(range),
+        };
+        if !known {
+            self.values.write().expect("no panic while locked").insert(range);
+            self.least.fetch_min(range.first, Relaxed);
+            self.greatest.fetch_max(range.last, Relaxed);
+        }
+    }
+}
+
+/// The model's own steps, with a look at every state for some goals.
+pub(super) struct Goals<'g> {
+    pub all: Vec<Progress<'g>>,
+    open: AtomicUsize,
+    asks_deadlock: bool,
+    asks_timing: bool,
+}
+
+impl<'g> Goals<'g> {
+    pub fn new(goals: impl Iterator<Item = &'g Goal>) -> Self {
+        let progress = |goal| Progress {
+            goal,
+            done: false.into(),
+            values: RwLock::default(),
+            least: i64::MAX.into(),
+            greatest: i64::MIN.into(),
+            idles_from: i64::MAX.into(),
+        };
+        let all: Vec<_> = goals.map(progress).collect();
+        let asks_deadlock = all.iter().any(|one| one.goal.asks_deadlock());
+        let of_clock =
+            |one: &Progress<'_>| one.goal.collect.as_ref().is_some_and(|c| c.horizon.is_some());
+        Self {
+            open: all.len().into(),
+            asks_deadlock,
+            asks_timing: asks_deadlock || all.iter().any(of_clock),
+            all,
+        }
+    }
+}
+
+impl Mode for Goals<'_> {
+    fn prepare<'a>(&'a self, stepper: &mut Stepper<'a>) {
+        stepper.wants_enablings = self.asks_deadlock;
+    }
+
+    fn initial<'a>(
+        &'a self,
+        stepper: &mut Stepper<'a>,
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
+        stepper.start(self.all.iter().any(|one| !one.goal.demand.needs.is_empty()), out)
+    }
+
+    fn expand<'a>(
+        &'a self,
+        stepper: &mut Stepper<'a>,
+        _: State<'_>,
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
+        if self.asks_timing {
+            stepper.settle()?;
+        }
+        if self.asks_deadlock {
+            stepper.close_under_delay();
+        }
+        stepper.successors(0, out)?;
+        if self.asks_deadlock {
+            stepper.deadlocks.find(&stepper.zone, &stepper.source, &stepper.enablings);
+        }
+        Ok(())
+    }
+
+    fn inspect(&self, stepper: &mut Stepper<'_>) -> Result<(), Halt> {
+        let mut result = Ok(());
+        for one in self.all.iter().filter(|one| !one.done.load(Relaxed)) {
+            // An error in a goal ends that goal alone.
+            let finished = one.examine(stepper).unwrap_or(true);
+            if stepper.overflowed {
+                return Err(Halt::Stop);
+            }
+            if finished && !one.done.swap(true, Relaxed) {
+                result = Err(if self.open.fetch_sub(1, Relaxed) == 1 {
+                    Halt::Stop
+                } else {
+                    Halt::Noted
+                });
+            }
+        }
+        result
+    }
+}

@@ -1,0 +1,225 @@
+//! Reachability searches that several goals share.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use horolog_search::{End, Limit, reach};
+
+use super::goals::{Goal, Goals, Progress};
+use super::value_set::ValueSet;
+use super::{Checker, Cost, Finding, Setback, Verdict};
+use crate::analysis::clock_bounds::Demand;
+use crate::analysis::needs::Needs;
+use crate::code::Fault;
+use crate::predicate::Formula;
+use crate::replay::Replay;
+use crate::run::{Ending, Run};
+use crate::space::Space;
+
+/// What became of a goal.
+pub(super) enum Outcome {
+    /// A run to a state of the goal.
+    Reached(Box<Run>),
+    /// The search is over: for a witness, there is none.
+    Collected {
+        values: ValueSet,
+        /// See [`Progress::idles_from`].
+        idles_from: i64,
+        /// Stopwatches may have added values.
+        approximate: bool,
+    },
+    Failed(Finding),
+}
+
+/// Goals share a search if they refine the zones in the same way. The cheapest sort first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Refinement {
+    /// The clocks that are kept where, or beyond where, the model would not keep them.
+    heavy: Vec<u16>,
+    exact: bool,
+    reads_clocks: bool,
+}
+
+impl Refinement {
+    fn of(demand: &Demand, constants: &Needs) -> Self {
+        let mut heavy = Vec::new();
+        for (anchor, needs) in &demand.needs {
+            let beyond = |clock, bounds: &horolog_zone::ClockBounds| {
+                let known =
+                    constants.bounds.get(clock).map_or(-1, |known| known.lower.max(known.upper));
+                anchor.is_none() || bounds.lower.max(bounds.upper) > known
+            };
+            heavy.extend(
+                needs
+                    .bounds
+                    .iter()
+                    .filter(|(clock, bounds)| beyond(*clock, bounds))
+                    .map(|(&clock, _)| clock),
+            );
+            heavy.extend(needs.cuts.iter().flat_map(|cut| [cut.left, cut.right]));
+        }
+        heavy.sort_unstable();
+        heavy.dedup();
+        let exact = demand.exact && !(constants.bounds.is_empty() && constants.cuts.is_empty());
+        Self { heavy, exact, reads_clocks: !exact && !demand.needs.is_empty() }
+    }
+}
+
+impl Checker<'_> {
+    /// Settles every goal, and reports each with its index as soon as its search is over.
+    pub(super) fn pursue(&self, goals: &[Goal], report: &mut dyn FnMut(usize, Outcome, Cost)) {
+        let constants = self.program.clock_facts.constants();
+        let mut groups = BTreeMap::<_, Vec<usize>>::new();
+        for (index, goal) in goals.iter().enumerate() {
+            groups.entry(Refinement::of(&goal.demand, &constants)).or_default().push(index);
+        }
+        for mut open in groups.into_values() {
+            let mut cost = Cost::default();
+            while !open.is_empty() {
+                let mode = Goals::new(open.iter().map(|&index| &goals[index]));
+                let mut outcomes = self.search(&mode, &mut cost).into_iter();
+                open.retain(|&index| {
+                    outcomes.next().flatten().map(|outcome| report(index, outcome, cost)).is_none()
+                });
+            }
+        }
+    }
+
+    /// One search. It settles a goal or widens something, so that a next one gets further.
+    fn search(&self, mode: &Goals<'_>, cost: &mut Cost) -> Vec<Option<Outcome>> {
+        let start = Instant::now();
+        let demand = Demand {
+            needs: mode.all.iter().flat_map(|one| one.goal.demand.needs.clone()).collect(),
+            exact: mode.all.iter().any(|one| one.goal.demand.exact),
+        };
+        let system = match self.system(&demand) {
+            Ok(system) => system,
+            Err(reason) => {
+                return mode
+                    .all
+                    .iter()
+                    .map(|_| Some(Outcome::Failed(reason.clone().into())))
+                    .collect();
+            }
+        };
+        let space = Space { system: &system, mode, budget: self.budget };
+        let mut reached = reach(&space, &self.options.reach, self.budget);
+        let exhausted = reached.end == End::Exhausted;
+        let mut setback = None;
+        match reached.end {
+            End::Exhausted => {}
+            End::Stopped(path) => reached.noted.push(path),
+            End::Limit(limit) => setback = Some(Setback::from(limit)),
+        }
+
+        let mut outcomes: Vec<_> = mode.all.iter().map(|_| None).collect();
+        let mut polluted = false;
+        for path in reached.noted {
+            let mut replay = Replay::new(space, path);
+            let mut fault = replay.fault.take();
+            if fault != Some(Fault::NarrowLane) && !replay.steps.is_empty() {
+                for (one, outcome) in mode.all.iter().zip(&mut outcomes) {
+                    // Deadlocks are known only once all successors are.
+                    if outcome.is_none() && (fault.is_none() || !one.goal.asks_deadlock()) {
+                        *outcome = self.examine(one, &mut replay);
+                    }
+                }
+            }
+            if replay.walker.stepper.overflowed {
+                fault = Some(Fault::NarrowLane);
+            }
+            polluted |= fault == Some(Fault::NarrowLane);
+            if let Some(fault) = fault.filter(|_| !matches!(setback, Some(Setback::Retry))) {
+                setback = Some(self.setback(&replay, fault));
+            }
+        }
+
+        let approximate = system.approximate.load(Relaxed);
+        for (one, outcome) in
+            mode.all.iter().zip(&mut outcomes).filter(|(_, outcome)| outcome.is_none())
+        {
+            let done = one.done.load(Relaxed);
+            *outcome = if approximate && exhausted && one.goal.test.has_deadlock(false) {
+                Some(Outcome::Failed(Finding::approximate()))
+            } else if if done { one.goal.collect.is_some() && !polluted } else { exhausted } {
+                let values =
+                    std::mem::take(&mut *one.values.write().expect("no panic while locked"));
+                Some(Outcome::Collected {
+                    values,
+                    idles_from: one.idles_from.load(Relaxed),
+                    approximate,
+                })
+            } else if let Some(Setback::Final(finding)) = &setback {
+                Some(Outcome::Failed(finding.clone()))
+            } else {
+                None
+            };
+        }
+        assert!(
+            setback.is_some() || outcomes.iter().any(Option::is_some),
+            "a search makes progress"
+        );
+        cost.add(reached.stats, start.elapsed());
+        outcomes
+    }
+
+    /// The witness or the error that a goal has in the last state of a replay.
+    fn examine(&self, one: &Progress<'_>, replay: &mut Replay<'_>) -> Option<Outcome> {
+        let stepper = &mut replay.walker.stepper;
+        let finished = one.examine(stepper).and_then(|finished| {
+            finished
+                .then(|| one.goal.test.resolve(&mut stepper.m, &stepper.source.frame))
+                .transpose()
+        });
+        match finished {
+            _ if stepper.overflowed => None,
+            Ok(Some(formula)) if one.goal.collect.is_none() => {
+                Some(match witness(replay, &formula, one.goal.asks_deadlock()) {
+                    Ok(Some(run)) => Outcome::Reached(Box::new(run)),
+                    other => Outcome::Failed(Finding::shown_by(Verdict::Satisfied, other)),
+                })
+            }
+            Ok(_) => None,
+            Err(failed) => {
+                let fault = stepper.m.take_fault(failed);
+                let attempt = stepper.attempt.take();
+                let setback = self.setback(replay, fault);
+                replay.walker.stepper.attempt = attempt;
+                if let Setback::Final(finding) = setback {
+                    Some(Outcome::Failed(finding))
+                } else {
+                    None
+                }
+            }
+        }
+    }
+}
+
+/// A run along the replay into the part of its last state where the formula holds.
+fn witness(
+    replay: &Replay<'_>,
+    formula: &Formula,
+    asks_deadlock: bool,
+) -> Result<Option<Run>, Limit> {
+    let stepper = &replay.walker.stepper;
+    if asks_deadlock && !stepper.source.stopped.is_empty() && !matches!(formula, Formula::Const(_))
+    {
+        return Ok(None);
+    }
+    // The model's own constraints can be met if the state's zone meets them. A deadlock's are
+    // derived, and have to come from the valuations that are really reached.
+    let exact = asks_deadlock.then(|| replay.exact_zone());
+    let deadlocks = exact.as_ref().map(|exact| replay.deadlocks(exact));
+    let dead = deadlocks.as_ref().map_or(&[][..], |deadlocks| deadlocks.zones());
+    let mut result = Ok(None);
+    formula.for_each_piece(exact.as_ref().unwrap_or(&stepper.zone), dead, &mut |piece| {
+        result = match asks_deadlock {
+            true => replay.run_to(piece.zone.constraints(), Ending::Reached),
+            false => replay.run_to(piece.atoms.iter().copied(), Ending::Reached),
+        };
+        if matches!(result, Ok(None)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    result
+}

@@ -1,0 +1,118 @@
+//! Concrete runs, in the user's own names.
+
+use std::fmt;
+
+use dashu::rational::RBig;
+use horolog_model::Span;
+
+/// An exact amount of time. It prints as an integer or as a fraction in lowest terms.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(pub(crate) RBig);
+
+impl Time {
+    /// The nearest floating-point number.
+    pub fn to_f64(&self) -> f64 {
+        self.0.to_f64().value()
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A process with its location, or a variable or clock with its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assignment {
+    /// The name as a query would spell it.
+    pub name: String,
+    /// A location's name, an integer, `true` or `false`, a real number, or a fraction.
+    pub value: String,
+}
+
+/// A concrete state.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Snapshot {
+    /// Where each process is.
+    pub locations: Vec<Assignment>,
+    /// The variables of the state.
+    pub variables: Vec<Assignment>,
+    /// The clocks.
+    pub clocks: Vec<Assignment>,
+}
+
+/// One process's part in a step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Move {
+    /// Who moves.
+    pub process: String,
+    /// From which location.
+    pub source: String,
+    /// To which location.
+    pub target: String,
+    /// The event, or the channel with `!` or `?`.
+    pub label: Option<String>,
+    /// The values that `select` chose.
+    pub selected: Vec<Assignment>,
+    /// Which of the process's edges it is, from 0, once `select` is expanded.
+    pub edge: usize,
+    /// Where the edge is declared.
+    pub span: Span,
+}
+
+/// One step of a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RunStep {
+    /// Time passes.
+    Delay {
+        /// How much; more than 0.
+        amount: Time,
+        /// The time since the start, afterwards.
+        until: Time,
+    },
+    /// Edges are taken.
+    Action {
+        /// In the order of their updates.
+        moves: Vec<Move>,
+        /// The variables that change and the clocks that are set, with their new values.
+        changes: Vec<Assignment>,
+        /// In a loop without fixed delays, what the step and the stay after it ask of the clocks.
+        constraints: Vec<String>,
+    },
+}
+
+/// How a run goes on after its last step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It has reached the state that the query is about.
+    Reached,
+    /// A run-time error occurs: in these moves, or before any is chosen.
+    Error(Vec<Move>),
+    /// It waits for ever.
+    Idle,
+    /// No step is possible any more, and time cannot go on for ever.
+    Timelock,
+    /// No step is possible any more, in a model without time.
+    Dead,
+    /// The steps from `start` on repeat for ever.
+    Loop {
+        /// An index into [`Run::steps`].
+        start: usize,
+        /// Whether the delays repeat too. If not, they must differ from round to round.
+        fixed_delays: bool,
+    },
+}
+
+/// A witness or counterexample.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// The first state.
+    pub initial: Snapshot,
+    /// What happens.
+    pub steps: Vec<RunStep>,
+    /// The state after the last step.
+    pub last: Snapshot,
+    /// What comes after that.
+    pub ending: Ending,
+}

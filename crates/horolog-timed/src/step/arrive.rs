@@ -1,0 +1,308 @@
+//! The second half of a step: the target's invariants, its zone, and the delay there.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use horolog_model::Diagnostic;
+use horolog_search::{Colours, Successors};
+use horolog_zone::{Constraint, Zone};
+
+use super::confine::time_axes;
+use super::moves::urgent_synchronisation;
+use super::pieces::{Axis, slice};
+use super::{Step, StepKind, Stepper, Ticker, Timing};
+use crate::code::{Failed, Fault, Machine};
+use crate::predicate::Formula;
+use crate::program::EdgeNo;
+use crate::schedule::{ClockWrite, Leg};
+use crate::system::{CutId, System};
+
+/// A step whose updates have run.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival<'m> {
+    pub edges: &'m [EdgeNo],
+    pub guard: &'m [Constraint],
+    /// Whether it starts from the guarded zone rather than the whole.
+    pub narrowed: bool,
+    /// The processes in urgent locations.
+    pub urgent: i32,
+    pub colours: Colours,
+}
+
+impl Timing {
+    /// Completes the timing of the machine's state, whose frame is known, and tells whether the
+    /// data meet the invariants.
+    #[inline]
+    pub(super) fn evaluate(
+        &mut self,
+        system: &System<'_>,
+        m: &mut Machine<'_>,
+        urgent: i32,
+    ) -> Result<bool, Failed> {
+        let program = system.program;
+        self.floors.clear();
+        self.stopped.clear();
+        self.halted.clear();
+        if m.cells[system.stuck_cell] != 0 {
+            self.frame.ceilings.clear();
+            self.may_delay = false;
+            return Ok(true);
+        }
+        if !program.with_invariant_code.is_empty() && !self.run_invariants(system, m)? {
+            return Ok(false);
+        }
+        self.may_delay = urgent == 0
+            && !program.network.rules.untimed
+            && (program.with_urgent_sends.is_empty() || !urgent_synchronisation(program, m)?);
+        Ok(true)
+    }
+
+    fn run_invariants(&mut self, system: &System<'_>, m: &mut Machine<'_>) -> Result<bool, Failed> {
+        for &process in &system.program.with_invariant_code {
+            let invariant = &system.program.location(process, &m.cells).invariant;
+            if !invariant.run(m, &mut self.floors, &mut self.halted)? {
+                return Ok(false);
+            }
+        }
+        let frame = &mut self.frame;
+        self.floors.retain_mut(|atom| {
+            *atom = frame.localise(*atom);
+            if atom.right == 0 {
+                frame.ceilings.push(*atom);
+            }
+            atom.right != 0
+        });
+        self.stopped.extend(self.halted.iter().filter_map(|&clock| frame.position(clock)));
+        Ok(true)
+    }
+
+    /// Lets time pass in a zone that meets the floors, and tells whether it meets the ceilings.
+    #[inline]
+    pub(super) fn delay(&self, system: &System<'_>, zone: &mut Zone) -> bool {
+        if self.stopped.is_empty() || !self.may_delay {
+            return zone.delay_below(self.may_delay, &self.frame.ceilings);
+        }
+        if !zone.delay_below(false, &self.frame.ceilings) {
+            return false;
+        }
+        system.approximate.store(true, Relaxed);
+        zone.delay_except(&self.stopped);
+        zone.constrain(&self.floors) && zone.delay_below(false, &self.frame.ceilings)
+    }
+
+    /// The delay as a leg without a step, in global clocks.
+    pub(super) fn leg(&self, walls: &[Constraint]) -> Leg {
+        let atoms = self.floors.iter().chain(&self.frame.ceilings).chain(walls);
+        let entry: Vec<_> = atoms.map(|&atom| self.frame.globalise(atom)).collect();
+        Leg {
+            stay: entry.clone(),
+            entry,
+            may_delay: self.may_delay,
+            stopped: self.halted.clone(),
+            ..Leg::default()
+        }
+    }
+}
+
+impl Stepper<'_> {
+    /// Appends the successors in the machine's state. Returns `false` if the data rule them out.
+    #[inline]
+    pub(super) fn arrive(
+        &mut self,
+        mut arrival: Arrival<'_>,
+        out: &mut Successors,
+    ) -> Result<bool, Failed> {
+        let system = self.system;
+        if let Some(Ticker { clock, shadows: Some((shadowed, colours)), .. }) = self.ticker
+            && let write @ ClockWrite { source: 0, .. } = self.m.written(shadowed)
+        {
+            self.m.write_clock(ClockWrite { clock, ..write });
+            arrival.colours |= colours;
+        }
+        self.shape.after(system, arrival.edges, &self.m.cells, &mut self.target.frame);
+        if !self.target.evaluate(system, &mut self.m, arrival.urgent)? {
+            return Ok(false);
+        }
+        if self.precondition.is_some() && !self.pull_back_invariants() {
+            return Ok(false);
+        }
+        self.rename(arrival.narrowed);
+        if !self.next.constrain(&self.target.floors) {
+            return Ok(true);
+        }
+        if self.confinement.is_some() || !system.pairs.is_empty() {
+            self.emit_slices(arrival, out)?;
+        } else if self.target.delay(system, &mut self.next) {
+            self.emit(arrival, &[], out)?;
+        }
+        Ok(true)
+    }
+
+    /// Says the target's invariants in terms of the source's clocks. Returns `false` if they fail
+    /// whatever those are.
+    fn pull_back_invariants(&mut self) -> bool {
+        let Some(precondition) = &mut self.precondition else { return true };
+        precondition.clear();
+        for &atom in self.target.floors.iter().chain(&self.target.frame.ceilings) {
+            let atom = self.target.frame.globalise(atom);
+            let (left, right) = (self.m.written(atom.left), self.m.written(atom.right));
+            let bound = atom.bound.shifted(right.offset - left.offset);
+            let before = Constraint { left: left.source, right: right.source, bound };
+            match before.trivially() {
+                Some(true) => {}
+                Some(false) => return false,
+                None => precondition.push(self.shape.localise(before)),
+            }
+        }
+        true
+    }
+
+    /// Makes `next` the image of the source zone under the step's writes.
+    #[inline]
+    fn rename(&mut self, narrowed: bool) {
+        let (frame, local) = (&self.target.frame, &self.shape.local);
+        self.origins.clear();
+        self.origins.extend(frame.clocks.iter().map(|&clock| local[usize::from(clock)]));
+        let mut shifts = false;
+        for write in &self.m.clock_writes {
+            if let Some(position) = frame.position(write.clock) {
+                self.origins[usize::from(position)] = local[usize::from(write.source)];
+                shifts |= write.offset != 0;
+            }
+        }
+        self.next.rename_from(if narrowed { &self.guarded } else { &self.zone }, &self.origins);
+        for write in self.m.clock_writes.iter().filter(|write| shifts && write.offset != 0) {
+            if let Some(position) = frame.position(write.clock) {
+                self.next.shift(position, write.offset);
+            }
+        }
+    }
+
+    /// The cuts that matter in the machine's state, sorted.
+    fn active_cuts(&self) -> Vec<CutId> {
+        let system = self.system;
+        let mut cuts = system.cuts_everywhere.clone();
+        if !system.pairs.is_empty() {
+            let locations = &self.m.cells[system.program.location_cell(0)..];
+            cuts.extend(
+                system.cuts_at.iter().zip(locations).flat_map(|(all, &at)| &all[at as usize]),
+            );
+            cuts.sort_unstable();
+            cuts.dedup();
+        }
+        cuts
+    }
+
+    /// Emits `next` in pieces, none of which straddles a diagonal cut or leaves the confinement.
+    fn emit_slices(&mut self, arrival: Arrival<'_>, out: &mut Successors) -> Result<(), Failed> {
+        let system = self.system;
+        let within = match self.confinement {
+            Some(test) => test.resolve(&mut self.m, &self.target.frame)?,
+            None => Formula::Const(true),
+        };
+        if matches!(within, Formula::Const(false)) {
+            return Ok(());
+        }
+        let cuts = self.active_cuts();
+        let groups: Vec<_> = cuts.chunk_by(|a, b| a.0 == b.0).collect();
+        let cut = |&(pair, at): &CutId| {
+            self.target.frame.localise(system.pairs[pair as usize].cuts[at as usize])
+        };
+        let mut axes: Vec<_> =
+            groups.iter().map(|group| Axis(group.iter().map(cut).collect())).collect();
+        axes.extend(time_axes(&within));
+        for pair in &system.pairs {
+            self.m.set(pair.holds_cell, 0);
+            self.m.set(pair.fails_cell, 0);
+        }
+        if axes.is_empty() {
+            return if self.target.delay(system, &mut self.next) {
+                self.emit(arrival, &[], out)
+            } else {
+                Ok(())
+            };
+        }
+        if !self.next.delay_below(false, &self.target.frame.ceilings) {
+            return Ok(());
+        }
+        self.refuse_drift(&axes, groups.len())?;
+        let invariants = self.target.frame.ceilings.len();
+        for (zone, slices) in slice(&self.next, &axes) {
+            self.next.copy_from(&zone);
+            if !within.holds_in(&zone) {
+                continue;
+            }
+            for (group, &slice) in groups.iter().zip(&slices) {
+                let pair = &system.pairs[group[0].0 as usize];
+                let code = |slice: Option<usize>| {
+                    slice.and_then(|at| group.get(at)).map_or(0, |cut| i64::from(cut.1) + 1)
+                };
+                self.m.set(pair.holds_cell, code(Some(slice)));
+                self.m.set(pair.fails_cell, code(slice.checked_sub(1)));
+            }
+            let sliced = axes.iter().zip(&slices);
+            let tops =
+                sliced.clone().skip(groups.len()).filter_map(|(axis, &slice)| axis.top(slice));
+            self.target.frame.ceilings.extend(tops);
+            if self.target.delay(system, &mut self.next) {
+                let walls = sliced.flat_map(|(axis, &slice)| axis.walls(slice));
+                let walls: Vec<_> =
+                    if self.record.is_some() { walls.collect() } else { Vec::new() };
+                self.emit(arrival, &walls, out)?;
+            }
+            self.target.frame.ceilings.truncate(invariants);
+        }
+        Ok(())
+    }
+
+    /// Slices rely on differences that stay as they are, and on clocks that all move on.
+    fn refuse_drift(&mut self, axes: &[Axis], diagonals: usize) -> Result<(), Failed> {
+        let stopped = |clock| self.target.may_delay && self.target.stopped.contains(&clock);
+        let (diagonal, timed) = axes.split_at(diagonals);
+        let drifts =
+            diagonal.iter().any(|axis| stopped(axis.0[0].left) != stopped(axis.0[0].right));
+        let Some(&clock) = self.target.halted.first() else { return Ok(()) };
+        if drifts || (!timed.is_empty() && self.target.may_delay && !self.target.stopped.is_empty())
+        {
+            let network = self.system.program.network;
+            let span = network.cells[network.clocks[usize::from(clock) - 1].index()].span;
+            let message = "stopwatches cannot be combined with diagonal constraints, or with clocks in a liveness query";
+            return Err(self.m.fail(Fault::Undecided(Diagnostic::new(span, message))));
+        }
+        Ok(())
+    }
+
+    /// Appends the machine's state with the zone `next`, which lies within `walls`.
+    #[inline]
+    fn emit(
+        &mut self,
+        arrival: Arrival<'_>,
+        walls: &[Constraint],
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
+        self.m.pack(&mut self.key)?;
+        let (zone, bounds) = (&self.next, &self.target.frame.bounds);
+        out.push_with(&self.key, arrival.colours, zone.profile_room(), |room| {
+            zone.write_profile(bounds, room)
+        });
+        if self.record.is_some() {
+            self.record_step(arrival, walls);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn record_step(&mut self, arrival: Arrival<'_>, walls: &[Constraint]) {
+        let leg = Leg {
+            guard: arrival.guard.iter().map(|&atom| self.source.frame.globalise(atom)).collect(),
+            writes: self.m.clock_writes.clone(),
+            ..self.target.leg(walls)
+        };
+        let kind = if arrival.edges.is_empty() {
+            StepKind::Silent
+        } else {
+            StepKind::Edges(arrival.edges.to_vec())
+        };
+        let step = Step { kind, leg, changes: self.m.changes().collect() };
+        self.record.get_or_insert_default().push(step);
+    }
+}

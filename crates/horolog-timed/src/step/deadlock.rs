@@ -1,0 +1,76 @@
+//! The valuations of a state from which no step is possible, now or later.
+
+use horolog_zone::{Kernels, Union, Zone};
+
+use super::pieces::meets;
+use super::{Conjunctions, Stepper, Timing};
+use crate::code::Failed;
+
+/// Room for computing deadlocks.
+pub(crate) struct Deadlocks {
+    dead: Union,
+    live: Zone,
+}
+
+impl Deadlocks {
+    pub fn new(kernels: Kernels) -> Self {
+        Self { dead: Union::default(), live: Zone::origin(kernels, 0) }
+    }
+
+    pub fn overflowed(&self) -> bool {
+        self.live.overflowed() || self.dead.overflowed()
+    }
+
+    /// The result of the latest [`find`](Self::find).
+    pub fn zones(&self) -> &[Zone] {
+        self.dead.zones()
+    }
+
+    /// Finds the part of a zone, closed under delay, from which no delay leads to an enabling.
+    /// With stopped clocks that part may be too large, never too small.
+    pub fn find(&mut self, zone: &Zone, timing: &Timing, enablings: &Conjunctions) {
+        self.dead.clear();
+        if enablings.iter().any(<[_]>::is_empty) {
+            return;
+        }
+        self.dead.reset(zone);
+        for enabling in enablings.iter() {
+            if meets(zone, enabling, &mut self.live) {
+                if timing.may_delay && timing.stopped.is_empty() {
+                    self.live.rewind();
+                }
+                self.dead.subtract(&self.live);
+                if self.dead.is_empty() {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Takes away the part of a confined zone from which time leads into another box.
+    pub fn spare_crossings(&mut self, zone: &Zone, crossings: &Conjunctions) {
+        for walls in crossings.iter() {
+            self.live.copy_from(zone);
+            if self.live.delay_below(true, &[]) && self.live.constrain(walls) {
+                self.live.rewind();
+                self.dead.subtract(&self.live);
+            }
+        }
+    }
+}
+
+impl Stepper<'_> {
+    /// Completes `source`, the timing of the loaded state.
+    pub fn settle(&mut self) -> Result<(), Failed> {
+        self.source.evaluate(self.system, &mut self.m, self.urgent).map(drop)
+    }
+
+    /// Closes the settled state's zone under delay again: reading a profile may have added
+    /// valuations without their futures.
+    pub fn close_under_delay(&mut self) {
+        if self.source.stopped.is_empty() {
+            let non_empty = self.source.delay(self.system, &mut self.zone);
+            debug_assert!(non_empty || self.zone.overflowed());
+        }
+    }
+}

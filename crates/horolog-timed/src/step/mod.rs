@@ -1,0 +1,362 @@
+//! The successor generator: from one symbolic state to the next ones.
+//!
+//! A state's zone is closed under the delays that its locations allow.
+
+mod arrive;
+mod confine;
+mod deadlock;
+mod moves;
+mod pieces;
+mod shape;
+mod start;
+
+use horolog_model::OutOfRange;
+use horolog_search::{Budget, Colours, State, Successors};
+use horolog_zone::{Constraint, Zone};
+
+pub(crate) use self::deadlock::Deadlocks;
+use self::moves::{Finder, Moves, Partial};
+pub(crate) use self::pieces::Conjunctions;
+use self::pieces::{meets, outside};
+pub(crate) use self::shape::Frame;
+use self::shape::Shape;
+use crate::code::{Failed, Fault, Machine};
+use crate::predicate::Test;
+use crate::program::{EdgeNo, LocationCode};
+use crate::schedule::{ClockWrite, Leg};
+use crate::system::System;
+
+/// What kind of transition leads to a successor.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum StepKind {
+    /// These edges move.
+    Edges(Vec<EdgeNo>),
+    /// Nothing that the user sees: the start, or a step of the search's own.
+    Silent,
+    /// The run ends by waiting for ever.
+    Idle,
+    /// The run ends where neither time nor an edge can go on.
+    Timelock,
+}
+
+/// A transition in full, as a replay needs it. Its clocks are global.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub kind: StepKind,
+    pub leg: Leg,
+    /// The machine's cells that change, with their new values.
+    pub changes: Vec<(usize, i64)>,
+}
+
+/// An extra clock that a search watches time with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ticker {
+    pub clock: u16,
+    /// A tick is possible once the clock has reached this, and resets it.
+    pub period: i64,
+    /// A clock of the model: a step that sets it sets the ticker's too, and gets these colours.
+    pub shadows: Option<(u16, Colours)>,
+}
+
+/// How time passes in one discrete state.
+#[derive(Default)]
+pub(crate) struct Timing {
+    pub frame: Frame,
+    /// The invariants that are no upper bounds, in local clocks.
+    floors: Vec<Constraint>,
+    /// The stopped clocks of the zone, and all stopped clocks by their global numbers.
+    pub stopped: Vec<u16>,
+    halted: Vec<u16>,
+    pub may_delay: bool,
+}
+
+impl Timing {
+    /// Whether any amount of time can pass.
+    pub fn can_idle(&self) -> bool {
+        self.may_delay
+            && self.frame.ceilings.iter().all(|ceiling| self.stopped.contains(&ceiling.left))
+    }
+}
+
+/// One thread's successor generator.
+pub(crate) struct Stepper<'a> {
+    pub system: &'a System<'a>,
+    pub budget: &'a Budget,
+    pub m: Machine<'a>,
+    /// The loaded state's zone.
+    pub zone: Zone,
+    /// Only its frame is valid before [`settle`](Self::settle).
+    pub source: Timing,
+    /// If set, successors are cut down to where it holds, and time passes only within it.
+    pub confinement: Option<&'a Test>,
+    pub ticker: Option<Ticker>,
+    /// The conditions under which each move is possible, invariants of its target included, in
+    /// local clocks. They are collected with priorities, or if `wants_enablings`.
+    pub enablings: Conjunctions,
+    pub wants_enablings: bool,
+    pub deadlocks: Deadlocks,
+    /// The boxes that time leads into from a confined state, within its invariants.
+    pub crossings: Conjunctions,
+    /// If present, gets one entry for each successor.
+    pub record: Option<Vec<Step>>,
+    /// The move that failed with a fault, and its guard in global clocks.
+    pub attempt: Option<(Vec<EdgeNo>, Vec<Constraint>)>,
+    /// Set where a zone that is not kept here has overflowed.
+    pub overflowed: bool,
+    shape: Shape,
+    current: Vec<&'a LocationCode>,
+    urgent: i32,
+    moves: Moves,
+    partial: Partial,
+    target: Timing,
+    origins: Vec<u16>,
+    /// What the target's invariants ask of the source's clocks; `None` if there is no target.
+    precondition: Option<Vec<Constraint>>,
+    guarded: Zone,
+    next: Zone,
+    key: Vec<u64>,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(system: &'a System<'a>, budget: &'a Budget) -> Self {
+        let zone = Zone::origin(system.kernels, 0);
+        Self {
+            system,
+            budget,
+            deadlocks: Deadlocks::new(system.kernels),
+            m: Machine::new(system.program.network, &system.layout),
+            source: Timing::default(),
+            confinement: None,
+            ticker: None,
+            enablings: Conjunctions::default(),
+            wants_enablings: false,
+            crossings: Conjunctions::default(),
+            record: None,
+            attempt: None,
+            overflowed: false,
+            shape: Shape::new(system.clocks()),
+            current: Vec::new(),
+            urgent: 0,
+            moves: Moves::default(),
+            partial: Partial::default(),
+            target: Timing::default(),
+            origins: Vec::new(),
+            precondition: None,
+            guarded: zone.clone(),
+            next: zone.clone(),
+            zone,
+            key: vec![0; system.layout.key_words()],
+        }
+    }
+
+    /// Whether some bound did not fit the lane, so that nothing computed since can be trusted.
+    #[inline]
+    pub fn has_overflowed(&self) -> bool {
+        self.overflowed
+            | (self.wants_enablings && self.deadlocks.overflowed())
+            | self.zone.overflowed()
+            | self.guarded.overflowed()
+            | self.next.overflowed()
+    }
+
+    /// Makes `state` the one that steps start from.
+    #[inline]
+    pub fn load(&mut self, state: State<'_>) {
+        self.m.load(state.key);
+        self.load_locations();
+        self.zone.read_profile(&self.source.frame.bounds, state.extent);
+        // A profile forgets which side of a diagonal its zone is on; the key remembers.
+        for pair in &self.system.pairs {
+            let cut =
+                |cell: usize| (self.m.cells[cell] as usize).checked_sub(1).map(|at| pair.cuts[at]);
+            for wall in cut(pair.holds_cell)
+                .into_iter()
+                .chain(cut(pair.fails_cell).map(Constraint::complement))
+            {
+                let non_empty = self.zone.constrain(&[self.shape.localise(wall)]);
+                debug_assert!(non_empty || self.zone.overflowed());
+            }
+        }
+    }
+
+    #[inline]
+    fn load_locations(&mut self) {
+        let program = self.system.program;
+        let cells = &self.m.cells[program.location_cell(0)..];
+        self.current.clear();
+        self.current
+            .extend(program.locations.iter().zip(cells).map(|(all, &at)| &all[at as usize]));
+        self.urgent = self.current.iter().map(|location| i32::from(location.urgent)).sum();
+        self.shape.load(self.system, &self.m.cells, &mut self.source.frame);
+    }
+
+    fn is_stuck(&self) -> bool {
+        self.m.cells[self.system.stuck_cell] != 0
+    }
+
+    /// Appends the successors by the model's own steps.
+    #[inline]
+    pub fn successors(&mut self, colours: Colours, out: &mut Successors) -> Result<(), Failed> {
+        self.enablings.clear();
+        if self.is_stuck() {
+            return Ok(());
+        }
+        let program = self.system.program;
+        Finder {
+            program,
+            m: &mut self.m,
+            shape: &self.shape,
+            zone: &self.zone,
+            scratch: &mut self.guarded,
+            any_committed: self.current.iter().any(|location| location.committed),
+            current: &self.current,
+            partial: &mut self.partial,
+            moves: &mut self.moves,
+        }
+        .find()?;
+        let mut moves = std::mem::take(&mut self.moves);
+        let result = if program.has_priorities || self.wants_enablings {
+            self.take_by_priority(&mut moves, colours, out)
+        } else {
+            moves.list.iter().try_for_each(|one| {
+                let (edges, guard) = moves.parts(one);
+                self.take(edges, guard, colours, out).map(drop)
+            })
+        };
+        self.moves = moves;
+        result
+    }
+
+    /// Takes each move where none of higher priority is possible, and collects the enablings.
+    fn take_by_priority(
+        &mut self,
+        moves: &mut Moves,
+        colours: Colours,
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
+        if self.system.program.has_priorities {
+            moves.list.sort_by_key(|one| std::cmp::Reverse(one.priority));
+        }
+        let mut precondition = Vec::new();
+        for level in moves.list.chunk_by(|a, b| a.priority == b.priority) {
+            let higher = self.enablings.len();
+            if self.enablings.iter().any(<[_]>::is_empty) {
+                break;
+            }
+            for one in level {
+                let (edges, guard) = moves.parts(one);
+                precondition.clear();
+                self.precondition = Some(precondition);
+                // A move that is not taken at all blocks nothing that is not blocked already.
+                let mut possible = true;
+                if higher == 0 {
+                    possible = self.take(edges, guard, colours, out)?;
+                } else {
+                    for piece in outside(
+                        &self.zone,
+                        guard,
+                        self.enablings.iter().take(higher),
+                        &mut self.guarded,
+                    ) {
+                        possible = self.take(edges, &piece, colours, out)?;
+                    }
+                }
+                precondition = self.precondition.take().unwrap_or_default();
+                if possible {
+                    let atoms = guard.iter().chain(&precondition).copied();
+                    self.enablings.push(atoms.filter(|&atom| !self.zone.implies(atom)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes edges from the part of the zone that meets `guard`. Returns `false` if the data rule
+    /// the step out, whatever the clocks.
+    #[inline]
+    fn take(
+        &mut self,
+        edges: &[EdgeNo],
+        guard: &[Constraint],
+        colours: Colours,
+        out: &mut Successors,
+    ) -> Result<bool, Failed> {
+        let narrowed = guard.iter().any(|&atom| !self.zone.implies(atom));
+        if narrowed && !meets(&self.zone, guard, &mut self.guarded) {
+            return Ok(true);
+        }
+        let result = self.update(edges, narrowed).and_then(|urgent| match urgent {
+            Some(urgent) => {
+                self.arrive(arrive::Arrival { edges, guard, narrowed, urgent, colours }, out)
+            }
+            None => Ok(false),
+        });
+        if result.is_err() {
+            let guard = guard.iter().map(|&atom| self.source.frame.globalise(atom));
+            let negative = self.m.sign_checks.iter().map(|(check, _)| check.complement());
+            let zone = if narrowed { &self.guarded } else { &self.zone };
+            let negative = negative.filter(|&atom| zone.admits(self.shape.localise(atom))).take(1);
+            self.attempt = Some((edges.to_vec(), guard.chain(negative).collect()));
+        }
+        self.m.undo();
+        result
+    }
+
+    /// Runs the updates, and gives the number of urgent locations unless the step does not exist.
+    #[inline]
+    fn update(&mut self, edges: &[EdgeNo], narrowed: bool) -> Result<Option<i32>, Failed> {
+        let program = self.system.program;
+        if let Err(limit) = self.budget.check() {
+            return Err(self.m.fail(Fault::Limit(limit)));
+        }
+        let mut urgent = self.urgent;
+        for &edge in edges {
+            let code = program.edge(edge);
+            code.update.run(&mut self.m)?;
+            self.m.set(program.location_cell(code.process), code.target.into());
+            urgent += code.urgency;
+        }
+        let zone = if narrowed { &self.guarded } else { &self.zone };
+        if let Some(&(_, span)) =
+            self.m.sign_checks.iter().find(|(check, _)| !zone.implies(self.shape.localise(*check)))
+        {
+            return Err(self.m.negative_clock(span));
+        }
+        let tested_now = program.network.rules.out_of_range == OutOfRange::DisablesStep;
+        Ok((!tested_now || self.m.is_in_range()).then_some(urgent))
+    }
+
+    /// A step of the search's own, from the part of the zone that meets `guard` in local clocks.
+    /// The caller has made its writes in the machine.
+    pub fn silent(
+        &mut self,
+        guard: &[Constraint],
+        colours: Colours,
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
+        let result = self.take(&[], guard, colours, out);
+        self.m.undo();
+        result.map(drop)
+    }
+
+    /// The ticker's step.
+    pub fn tick(&mut self, colours: Colours, out: &mut Successors) -> Result<(), Failed> {
+        let Some(Ticker { clock, period, .. }) = self.ticker else { return Ok(()) };
+        self.m.write_clock(ClockWrite { clock, source: 0, offset: 0 });
+        self.silent(&[self.shape.localise(Constraint::lower(clock, period, false))], colours, out)
+    }
+
+    /// Appends the loaded state itself, as the end of a finite run.
+    pub fn end(
+        &mut self,
+        state: State<'_>,
+        kind: StepKind,
+        colours: Colours,
+        out: &mut Successors,
+    ) {
+        out.push(state, colours);
+        if let Some(record) = &mut self.record {
+            record.push(Step { kind, leg: Leg::default(), changes: Vec::new() });
+        }
+    }
+}
