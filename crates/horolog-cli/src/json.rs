@@ -1,0 +1,105 @@
+//! Results as JSON.
+
+use std::io::{self, Write};
+
+use annotate_snippets::Level;
+use horolog::{Assignment, Ending, Message, Move, Outcome, Run, RunStep, Snapshot, Verdict};
+use serde_json::{Value, json};
+
+use crate::messages::{self, Failure};
+use crate::text::verdict_name;
+
+pub fn print(outcomes: &[Outcome]) -> io::Result<()> {
+    for outcome in outcomes {
+        if let Verdict::Error(error) = &outcome.verdict {
+            messages::print(Level::ERROR, error);
+        }
+    }
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    writeln!(out, "{}", json!({ "results": outcomes.iter().map(outcome).collect::<Value>() }))?;
+    out.flush()
+}
+
+pub fn failure(failure: &Failure) -> Value {
+    json!({ "results": [], "error": { "reason": failure.text(), "place": failure.message().map(place) } })
+}
+
+fn place(message: &Message) -> Value {
+    json!({ "file": message.file, "line": message.line, "column": message.column })
+}
+
+fn outcome(outcome: &Outcome) -> Value {
+    let mut result = json!({ "query": outcome.query, "verdict": verdict_name(&outcome.verdict) });
+    match &outcome.verdict {
+        Verdict::Satisfied | Verdict::Violated => {}
+        Verdict::Computed(values) => result["values"] = json!(values),
+        Verdict::Unknown(reason) => result["reason"] = json!(reason),
+        Verdict::Unsupported(message) | Verdict::Error(message) => {
+            result["reason"] = json!(message.text);
+            result["place"] = place(message);
+        }
+    }
+    let (stats, seconds) = (outcome.stats, outcome.elapsed.as_secs_f64());
+    result["stats"] =
+        json!({ "visited": stats.visited, "stored": stats.stored, "seconds": seconds });
+    if let Some(trace) = &outcome.run {
+        result["run"] = run(trace);
+    }
+    result
+}
+
+fn assignments(list: &[Assignment]) -> Value {
+    list.iter().map(|one| (one.name.as_str(), one.value.as_str())).collect()
+}
+
+fn snapshot(state: &Snapshot) -> Value {
+    json!({
+        "locations": assignments(&state.locations),
+        "variables": assignments(&state.variables),
+        "clocks": assignments(&state.clocks),
+    })
+}
+
+fn moves(list: &[Move]) -> Value {
+    let one = |one: &Move| {
+        json!({
+            "process": one.process,
+            "source": one.source,
+            "target": one.target,
+            "label": one.label,
+            "selected": assignments(&one.selected),
+        })
+    };
+    list.iter().map(one).collect()
+}
+
+fn step(step: &RunStep) -> Value {
+    match step {
+        RunStep::Delay { amount, until } => {
+            json!({ "delay": amount.to_string(), "until": until.to_string() })
+        }
+        RunStep::Action { moves: list, changes, constraints } => {
+            let mut action = json!({ "moves": moves(list), "changes": assignments(changes) });
+            if !constraints.is_empty() {
+                action["constraints"] = json!(constraints);
+            }
+            action
+        }
+    }
+}
+
+fn run(run: &Run) -> Value {
+    json!({
+        "initial": snapshot(&run.initial),
+        "steps": run.steps.iter().map(step).collect::<Value>(),
+        "last": snapshot(&run.last),
+        "ending": match &run.ending {
+            Ending::Reached => json!({ "kind": "reached" }),
+            Ending::Error(list) => json!({ "kind": "error", "moves": moves(list) }),
+            Ending::Idle => json!({ "kind": "idle" }),
+            Ending::Timelock => json!({ "kind": "timelock" }),
+            Ending::Dead => json!({ "kind": "dead" }),
+            Ending::Loop { start, fixed_delays } => json!({ "kind": "loop", "start": start, "fixed_delays": fixed_delays }),
+        },
+    })
+}

@@ -1,0 +1,69 @@
+//! Errors and warnings on standard error, with the line that they are about.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use horolog::Message;
+
+/// Past so many, warnings hide the results.
+const MAX_WARNINGS: usize = 10;
+
+/// Why a command could not do its work.
+pub enum Failure {
+    Input(horolog::Error),
+    Usage(String),
+    Output(io::Error),
+}
+
+impl From<horolog::Error> for Failure {
+    fn from(error: horolog::Error) -> Self {
+        Self::Input(error)
+    }
+}
+
+impl Failure {
+    pub fn message(&self) -> Option<&Message> {
+        if let Self::Input(horolog::Error::Invalid(message)) = self { Some(message) } else { None }
+    }
+
+    pub fn text(&self) -> String {
+        match self {
+            Self::Input(horolog::Error::Invalid(message)) => message.text.clone(),
+            Self::Input(error @ horolog::Error::UnknownFormat(_)) => {
+                format!("{error}; name it with --format")
+            }
+            Self::Input(error) => error.to_string(),
+            Self::Usage(text) => text.clone(),
+            Self::Output(error) => format!("cannot write the results: {error}"),
+        }
+    }
+}
+
+fn emit(group: Group<'_>) {
+    // There is nowhere to report that standard error is closed.
+    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+}
+
+pub fn print(level: Level<'_>, message: &Message) {
+    let place = AnnotationKind::Primary.span(message.range.clone());
+    emit(
+        level
+            .primary_title(&message.text)
+            .element(Snippet::source(&*message.content).path(&message.file).annotation(place)),
+    );
+}
+
+pub fn print_failure(failure: &Failure) {
+    match failure.message() {
+        Some(message) => print(Level::ERROR, message),
+        None => emit(Group::with_title(Level::ERROR.primary_title(failure.text()))),
+    }
+}
+
+pub fn print_warnings(warnings: impl ExactSizeIterator<Item = Message>) {
+    let more = warnings.len().saturating_sub(MAX_WARNINGS);
+    warnings.take(MAX_WARNINGS).for_each(|warning| print(Level::WARNING, &warning));
+    if more > 0 {
+        emit(Group::with_title(Level::WARNING.primary_title(format!("and {more} more"))));
+    }
+}

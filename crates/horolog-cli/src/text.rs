@@ -1,0 +1,128 @@
+//! Results for people to read.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use annotate_snippets::Level;
+use anstyle::{AnsiColor, Style};
+use horolog::{Assignment, Ending, Move, Outcome, Run, RunStep, Snapshot, Verdict};
+use indicatif::HumanCount;
+
+use crate::messages;
+
+const DIM: Style = Style::new().dimmed();
+/// A state with more values than this is shown in full only by `--json`.
+const MAX_VALUES: usize = 200;
+
+pub fn verdict_name(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Satisfied => "satisfied",
+        Verdict::Violated => "violated",
+        Verdict::Computed(_) => "computed",
+        Verdict::Unknown(_) => "unknown",
+        Verdict::Unsupported(_) => "unsupported",
+        Verdict::Error(_) => "error",
+    }
+}
+
+/// The user's text, such that a terminal shows it rather than obeys it.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+pub fn print(outcome: &Outcome) -> io::Result<()> {
+    let (colour, detail) = match &outcome.verdict {
+        Verdict::Satisfied => (AnsiColor::Green, None),
+        Verdict::Computed(values) => (AnsiColor::Green, Some(values.join("; "))),
+        Verdict::Violated | Verdict::Error(_) => (AnsiColor::Red, None),
+        Verdict::Unknown(reason) => (AnsiColor::Yellow, Some(reason.clone())),
+        Verdict::Unsupported(reason) => (AnsiColor::Yellow, Some(reason.to_string())),
+    };
+    let (style, name) = (colour.on_default().bold(), verdict_name(&outcome.verdict));
+    let mut text = format!("{style}{name}{style:#}  {}", plain(&outcome.query));
+    if outcome.stats.visited > 0 {
+        let (states, seconds) = (HumanCount(outcome.stats.stored), outcome.elapsed.as_secs_f64());
+        let _ = write!(text, "  {DIM}({states} states, {seconds:.2} s){DIM:#}");
+    }
+    for line in detail.into_iter().chain(outcome.run.iter().flat_map(run_lines)) {
+        let _ = write!(text, "\n  {}", plain(&line));
+    }
+    let written = writeln!(anstream::stdout(), "{text}");
+    if let Verdict::Error(error) = &outcome.verdict {
+        messages::print(Level::ERROR, error);
+    }
+    written
+}
+
+fn values(list: &[Assignment]) -> impl Iterator<Item = String> {
+    list.iter().map(|one| format!("{} = {}", one.name, one.value))
+}
+
+fn state(state: &Snapshot) -> String {
+    let locations = state.locations.iter().map(|at| format!("{}.{}", at.name, at.value));
+    let mut parts: Vec<_> =
+        locations.chain(values(&state.clocks)).chain(values(&state.variables)).collect();
+    if let Some(more @ 1..) = parts.len().checked_sub(MAX_VALUES) {
+        parts.truncate(MAX_VALUES);
+        parts.push(format!("and {more} more"));
+    }
+    parts.join(", ")
+}
+
+fn moves(list: &[Move]) -> String {
+    let one = |one: &Move| {
+        let notes: Vec<_> = one.label.iter().cloned().chain(values(&one.selected)).collect();
+        let notes =
+            if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
+        format!("{}: {} -> {}{notes}", one.process, one.source, one.target)
+    };
+    list.iter().map(one).collect::<Vec<_>>().join(", ")
+}
+
+fn run_lines(run: &Run) -> Vec<String> {
+    let mut lines = vec![format!("start  {}", state(&run.initial))];
+    let mut actions = 0;
+    for (index, step) in run.steps.iter().enumerate() {
+        if matches!(run.ending, Ending::Loop { start, .. } if start == index) {
+            lines.push(" loop".into());
+        }
+        match step {
+            RunStep::Delay { amount, until } => {
+                lines.push(format!(" wait  {amount}, until time {until}"))
+            }
+            RunStep::Action { moves: list, changes, constraints } => {
+                actions += 1;
+                lines.push(format!("{actions:5}  {}", moves(list)));
+                for details in [values(changes).collect(), constraints.clone()]
+                    .iter()
+                    .filter(|list| !list.is_empty())
+                {
+                    lines.push(format!("         {}", details.join(", ")));
+                }
+            }
+        }
+    }
+    if !run.steps.is_empty() {
+        lines.push(format!("  end  {}", state(&run.last)));
+    }
+    lines.extend(match &run.ending {
+        Ending::Reached => None,
+        Ending::Error(list) if list.is_empty() => Some("The error occurs in this state.".into()),
+        Ending::Error(list) => Some(format!("The error occurs in the step {}.", moves(list))),
+        Ending::Idle => {
+            Some("An endless wait: from here, time passes for ever without a step.".into())
+        }
+        Ending::Timelock => Some(
+            "A time-lock: no step is possible any more, and time cannot go on for ever.".into(),
+        ),
+        Ending::Dead => Some("A dead end: no step is possible any more.".into()),
+        Ending::Loop { fixed_delays: true, .. } => {
+            Some("A lasso: the loop repeats for ever.".into())
+        }
+        Ending::Loop { .. } => Some(
+            "A lasso: the loop repeats for ever within its constraints, but not with fixed delays."
+                .into(),
+        ),
+    });
+    lines
+}

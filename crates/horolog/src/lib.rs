@@ -1,0 +1,43 @@
+//! A model checker for real-time systems.
+//!
+//! Load a [`Model`], [`check`](Model::check) some queries, and read their [`Outcome`]s:
+//!
+//! ```
+//! use horolog::{Format, Model, Options, Verdict};
+//!
+//! let text = "
+//!     system:kettle
+//!     event:boil
+//!     clock:1:x
+//!     process:Kettle
+//!     location:Kettle:heating{initial: : invariant: x <= 5}
+//!     location:Kettle:hot{urgent:}
+//!     edge:Kettle:heating:hot:boil{provided: x > 3}
+//! ";
+//! let model = Model::parse("kettle.tck", text, Format::Tchecker)?;
+//! let outcomes = model.check(["E<> Kettle.hot", "inf{Kettle.hot}: x"], &Options::default());
+//!
+//! assert_eq!(outcomes[0].verdict, Verdict::Satisfied);
+//! assert_eq!(outcomes[0].run.as_ref().unwrap().last.clocks[0].value, "4");
+//! assert_eq!(outcomes[1].verdict, Verdict::Computed(vec![">3".into()]));
+//! # Ok::<(), horolog::Error>(())
+//! ```
+//!
+//! [`Queries`] takes queries from files and from the model too, and reports progress to an
+//! [`Observer`]. [`Options`] holds the limits and a [`Cancel`] handle.
+
+mod message;
+mod model;
+mod options;
+mod outcome;
+mod queries;
+mod watch;
+
+pub use horolog_search::{SearchOrder, Stats};
+pub use horolog_timed::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};
+pub use message::{Error, Message};
+pub use model::{Format, Model};
+pub use options::{Cancel, Options};
+pub use outcome::{Outcome, Verdict};
+pub use queries::Queries;
+pub use watch::{Observer, Progress};

@@ -1,0 +1,58 @@
+//! Limits and choices of algorithm. None of them changes a verdict, except into `unknown`.
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use horolog_search::{EmptinessOptions, ReachOptions, SearchOrder};
+
+/// How to check. Start from [`Options::default`], and set the fields that matter.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The threads of a large search; by default, one for each core.
+    pub threads: Option<NonZero<usize>>,
+    /// The time for all queries together.
+    pub time_limit: Option<Duration>,
+    /// The resident memory of the whole process, in bytes; by default, most of what the machine
+    /// or the container has free.
+    pub memory_limit: Option<u64>,
+    /// The order of reachability searches.
+    pub search: SearchOrder,
+    /// Use all threads even on a small model. That is slower, and serves to test them.
+    pub eager_threads: bool,
+    /// Ends the check from another thread.
+    pub cancel: Cancel,
+}
+
+impl Options {
+    pub(crate) fn for_searches(&self) -> horolog_timed::Options {
+        let threads = self
+            .threads
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZero::get);
+        let mut reach = ReachOptions { threads, order: self.search, ..ReachOptions::default() };
+        let mut emptiness = EmptinessOptions { threads, ..EmptinessOptions::default() };
+        if self.eager_threads {
+            (reach.solo_states, emptiness.solo_states) = (0, 0);
+        }
+        horolog_timed::Options { reach, emptiness }
+    }
+}
+
+/// A handle that ends a check. Its clones all end the same checks.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Makes the open queries `unknown`, now and in later checks with this handle.
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}

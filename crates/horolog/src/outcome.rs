@@ -1,0 +1,62 @@
+//! The results of a check.
+
+use std::time::Duration;
+
+use horolog_model::Sources;
+use horolog_search::Stats;
+use horolog_timed::{Finding, Run};
+
+use crate::Message;
+
+/// The answer to a query.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It holds.
+    Satisfied,
+    /// It does not hold.
+    Violated,
+    /// One value for each expression, such as `7`, `<=20`, `unbounded` or `[1, 2] u (4, inf)`.
+    Computed(Vec<String>),
+    /// It is left open, for this reason.
+    Unknown(String),
+    /// It needs a feature that cannot be checked.
+    Unsupported(Message),
+    /// The query is ill-formed, or a run-time error is reachable.
+    Error(Message),
+}
+
+/// What became of one query.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The query, on one line.
+    pub query: String,
+    /// The answer.
+    pub verdict: Verdict,
+    /// The witness, the counterexample, or the run that leads to the error.
+    pub run: Option<Run>,
+    /// The work of its searches. Queries that share a search each report all of it.
+    pub stats: Stats,
+    /// The time of its searches.
+    pub elapsed: Duration,
+}
+
+impl Outcome {
+    pub(crate) fn new(query: String, verdict: Verdict) -> Self {
+        Self { query, verdict, run: None, stats: Stats::default(), elapsed: Duration::ZERO }
+    }
+
+    pub(crate) fn from_finding(query: String, finding: Finding, sources: &Sources) -> Self {
+        use horolog_timed::Verdict as Found;
+        let verdict = match finding.verdict {
+            Found::Satisfied => Verdict::Satisfied,
+            Found::Violated => Verdict::Violated,
+            Found::Computed(values) => Verdict::Computed(values),
+            Found::Unknown(reason) => Verdict::Unknown(reason),
+            Found::Unsupported(reason) => Verdict::Unsupported(Message::new(sources, &reason)),
+            Found::Error(error) => Verdict::Error(Message::new(sources, &error)),
+        };
+        let run = finding.run.map(|run| *run);
+        Self { run, stats: finding.stats, elapsed: finding.elapsed, ..Self::new(query, verdict) }
+    }
+}
