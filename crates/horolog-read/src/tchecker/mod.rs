@@ -263,9 +263,8 @@ impl<'a> Reader<'a> {
             participants.push(Participant { process, event, weak: self.scanner.eat(b'?') });
         }
         let span = self.scanner.since(start);
-        // Updates run in the order in which the processes were declared.
-        participants.sort_by_key(|participant| participant.process);
-        if participants.windows(2).any(|pair| pair[0].process == pair[1].process) {
+        let mut seen = std::collections::BTreeSet::new();
+        if !participants.iter().all(|participant| seen.insert(participant.process)) {
             return Err(Diagnostic::new(span, "a process can take only one part in a `sync`"));
         }
         self.lowerer.network.to_mut().vectors.push(SyncVector { participants, span });
