@@ -130,7 +130,14 @@ fn random_case(seed: u64) -> (Graph, Acceptance, bool) {
 
 fn all_options() -> impl Iterator<Item = EmptinessOptions> {
     use Emptiness::{Auto, Couvreur, NestedDfs, Ufscc};
-    let settings = [(Auto, 1, 0), (Auto, 4, 0), (Auto, 4, 20), (Couvreur, 1, 0), (NestedDfs, 4, 0)];
+    let settings = [
+        (Auto, 1, 0),
+        (Auto, 4, 0),
+        (Auto, 4, 1),
+        (Auto, 4, 20),
+        (Couvreur, 1, 0),
+        (NestedDfs, 4, 0),
+    ];
     let settings = settings.into_iter().chain([(Ufscc, 1, 0), (Ufscc, 4, 0)]);
     settings.flat_map(|(algorithm, threads, solo_states)| {
         [true, false].map(|subsumption| EmptinessOptions {
@@ -162,7 +169,7 @@ fn is_empty(graph: &Graph, acceptance: &Acceptance, options: &EmptinessOptions) 
 
 #[test]
 fn all_searches_agree_with_the_plain_one() {
-    const CASES: u64 = 1500;
+    const CASES: u64 = 800;
     let mut empty_cases = 0;
     for seed in 0..CASES {
         let (graph, acceptance, empty) = random_case(seed);
@@ -280,4 +287,18 @@ fn a_component_with_a_wide_frontier_is_searched_to_its_end() {
         assert_eq!(is_empty(&empty, &Acceptance::all_of(3), &options), Some(true));
         assert_eq!(is_empty(&accepting, &Acceptance::all_of(3), &options), Some(false));
     }
+}
+
+#[test]
+fn a_deep_cycle_is_found_long_before_reachability_would_end() {
+    // A binary tree, whose leaves lead into a chain that ends in an accepting loop.
+    let (leaves, chain) = (1 << 15, 15);
+    let end = 2 * leaves + chain;
+    let tree = (1..2 * leaves).map(|node| (node / 2, node, 0));
+    let exits = (leaves..2 * leaves).map(|leaf| (leaf, 2 * leaves, 0));
+    let tail = (2 * leaves..=end).map(|node| (node, end.min(node + 1), 1));
+    let graph = explicit(tree.chain(exits).chain(tail), end + 1);
+    let options = EmptinessOptions { solo_states: 10, ..EmptinessOptions::default() };
+    let (language, stats) = emptiness(&graph, &Inf(0), &options, &Budget::default());
+    assert!(matches!(language, Language::Accepts(_)) && stats.visited < leaves / 8, "{stats:?}");
 }

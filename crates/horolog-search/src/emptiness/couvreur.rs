@@ -17,7 +17,7 @@ use super::emerson_lei::Knots;
 use super::graph::{Edge, Graph, MAX_NODES};
 use super::lasso::{Region, Witness};
 use super::seeding::CycleSearch;
-use super::{Fence, Finding, Problem};
+use super::{Fence, Finding, Problem, shuffled};
 use crate::store::{ExtentId, Handle, Hash, KeyId, Marks, VACANT};
 use crate::{Colours, Explorer, Limit, State, Stats, Successors};
 
@@ -417,8 +417,7 @@ impl CycleSearch for Couvreur<'_> {
             successors.clear();
             Finding::of(explorer.expand(state, successors))?;
             successors.iter().for_each(|next| self.marks.prefetch(Hash::of(next.state.key)));
-            // Backwards, so that the first successor is followed first.
-            for next in (0..successors.len()).rev().map(|index| successors.get(index)) {
+            for next in shuffled(successors.len(), source.into()).map(|at| successors.get(at)) {
                 if !fence.is_some_and(|fence| fence(next.state)) {
                     self.offer(source, Hash::of(next.state.key), next.state, next.colours)?;
                 }

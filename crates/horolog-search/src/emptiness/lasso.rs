@@ -8,8 +8,10 @@ use crate::{Colours, Path, State, Successor};
 
 /// Stems and cycles up to this length are not worth another search.
 const SHORT: usize = 4;
+/// With more needed colours than this, a cycle is as good as its legs make it.
+const FEW: u32 = 4;
 /// A search for a shortcut may expand so many states for each step of the long way, ...
-const EFFORT_PER_STEP: u64 = 100;
+const EFFORT_PER_STEP: u64 = 50;
 /// ... and so many in all.
 const MAX_EFFORT: u64 = 100_000;
 
@@ -69,7 +71,16 @@ impl Builder<'_> {
     /// A search that goes anywhere, for a run-time error.
     fn walk<'w>(&'w self, from: Option<&'w Place>) -> Walk<'w> {
         let Problem { space, budget, .. } = self.problem;
-        Walk { space, budget, from, admits: &|_| true, tracked: 0, goal: None, effort: u64::MAX }
+        Walk {
+            space,
+            budget,
+            from,
+            admits: &|_| true,
+            tracked: 0,
+            collects: false,
+            goal: None,
+            effort: u64::MAX,
+        }
     }
 
     fn stepper(&self) -> Stepper<'_> {
@@ -102,7 +113,7 @@ impl Builder<'_> {
             end = walk.run(|step| stem.push(step.index))?;
         }
         // The colour that is met last is the rarest, and a short cycle is most likely near it.
-        let mut missing = needed;
+        let mut missing = if needed.count_ones() <= FEW { needed } else { 0 };
         while missing != 0 {
             end = self.collect(&end, missing, forbidden, |step| {
                 stem.push(step.index);
@@ -156,14 +167,21 @@ impl Builder<'_> {
             |tracked| move |state: State<'_>, seen| seen == tracked && self.covers(state, anchor);
         if lap.is_empty() || !back(missing)(at.state(), 0) {
             let (admits, goal) = (&self.inside(forbidden), &back(missing));
-            Walk { admits, tracked: missing, goal: Some(goal), ..self.walk(Some(&at)) }
-                .run(|step| lap.push(step.clone()))?;
+            Walk {
+                admits,
+                tracked: missing,
+                collects: missing != 0,
+                goal: Some(goal),
+                ..self.walk(Some(&at))
+            }
+            .run(|step| lap.push(step.clone()))?;
         }
-        if lap.len() > SHORT {
+        if lap.len() > SHORT && needed.count_ones() <= FEW {
             let mut shorter = Vec::new();
             let walk = Walk {
                 admits: &|next| next.colours & forbidden == 0,
                 tracked: needed,
+                collects: needed != 0,
                 goal: Some(&back(needed)),
                 effort: effort(lap.len()),
                 ..self.walk(Some(anchor))

@@ -7,19 +7,23 @@ mod emerson_lei;
 mod graph;
 mod lasso;
 mod nested;
+mod scouting;
 mod seeding;
 mod ufscc;
 mod walk;
 
+use std::sync::atomic::Ordering::Relaxed;
+
 pub use self::acceptance::Acceptance;
 use self::couvreur::Couvreur;
 use self::nested::Nested;
+use self::scouting::Scouted;
 use self::seeding::{Attempt, CycleSearch, Plan, attempt};
 use crate::reach::Maximal;
 use crate::store::Hash;
 use crate::{
     Budget, Colours, Comparison, End, Equality, Explorer, Halt, Limit, Order, Path, ReachOptions,
-    SearchOrder, State, StateSpace, Stats,
+    SearchOrder, State, StateSpace, Stats, Successors,
 };
 
 /// Which algorithm looks for cycles.
@@ -131,17 +135,36 @@ fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -
             Attempt::Spent => break,
         }
     }
-    if !defers {
+    if !defers || (algorithm == Ufscc && !starts_transient(problem.space)) {
         return ufscc::from_initial(problem, threads, stats);
     }
     let options = ReachOptions { threads, order: SearchOrder::Auto, solo_states };
-    let (reached, maximal) = Maximal::explore(problem.space, &options, problem.budget);
-    *stats = Stats { visited: stats.visited + reached.stats.visited, ..reached.stats };
+    let scouted = Scouted::new(problem, solo_states);
+    let (reached, maximal) = Maximal::explore(&scouted, &options, problem.budget);
+    let visited = stats.visited + reached.stats.visited + scouted.effort.load(Relaxed);
+    *stats = Stats { visited, ..reached.stats };
+    if let Some(answer) = scouted.answer.get() {
+        return Some(answer.clone());
+    }
     match (reached.end, algorithm) {
         (End::Exhausted, Ufscc) => ufscc::from_maximal(problem, &maximal, threads, stats),
         (End::Exhausted, _) => covering::check(problem, &maximal, &options, stats),
         (end, _) => Some(end.into()),
     }
+}
+
+fn starts_transient(space: &dyn StateSpace) -> bool {
+    let mut initial = Successors::new(space.key_words());
+    space.explorer().initial(&mut initial).is_ok()
+        && initial.iter().any(|first| space.is_transient(first.state.key))
+}
+
+/// The order in which to take so many successors: it starts anywhere, but for one `salt` always at
+/// the same. A fixed order would let the first processes starve the rest, and meet their colours late.
+#[inline]
+fn shuffled(count: usize, salt: u64) -> impl Iterator<Item = usize> {
+    let first = Hash::of(&[salt]).partition(count);
+    (0..count).map(move |step| (first + step).checked_sub(count).unwrap_or(first + step))
 }
 
 /// Runs `work` on so many threads, of which this is one, and gathers the results.

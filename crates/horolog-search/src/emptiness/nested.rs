@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 
 use super::lasso::{Region, Witness};
 use super::seeding::CycleSearch;
-use super::{Fence, Finding, Problem};
+use super::{Fence, Finding, Problem, shuffled};
 use crate::store::{Handle, Hash, Marks, VACANT};
 use crate::{Colours, Explorer, Limit, State, Stats, Successors};
 
@@ -194,7 +194,7 @@ impl<'a> Nested<'a> {
                 self.join(next.state.key, seen | next.colours, &mut key);
                 self.marks.prefetch(Hash::of(&key));
             }
-            for next in (0..successors.len()).rev().map(|index| successors.get(index)) {
+            for next in shuffled(successors.len(), self.visited).map(|at| successors.get(at)) {
                 if fence.is_some_and(|fence| fence(next.state)) {
                     continue;
                 }

@@ -1,5 +1,7 @@
 //! Short ways through a part of a space, and the replay of paths.
 
+use std::sync::OnceLock;
+
 use super::Language;
 use crate::{
     Budget, Colours, End, Explorer, Halt, Limit, Order, ReachOptions, State, StateSpace, Successor,
@@ -107,8 +109,10 @@ pub(super) struct Walk<'a> {
     /// `None` starts before the initial states.
     pub from: Option<&'a Place>,
     pub admits: &'a (dyn Fn(Successor<'_>) -> bool + Sync),
-    /// These colours are collected in one more word of the key.
+    /// The colours that the goal is told of.
     pub tracked: Colours,
+    /// Whether they are collected, in one more word of the key, or only the last step's count.
+    pub collects: bool,
     /// `None` looks for a run-time error.
     pub goal: Option<Goal<'a>>,
     /// The most states to expand.
@@ -116,12 +120,15 @@ pub(super) struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Shows `visit` each step of the way.
+    /// Shows `visit` each step of the way, and gives its end.
     pub fn run(&self, mut visit: impl FnMut(&Step)) -> Result<Place, Lost> {
-        let path = match reach(self, &ReachOptions::default(), self.budget).end {
-            End::Stopped(path) => path,
-            End::Exhausted => return Err(Lost::Astray),
-            End::Limit(limit) => return Err(Lost::Limit(limit)),
+        let ongoing = Ongoing { walk: self, last: OnceLock::new() };
+        let end = reach(&ongoing, &ReachOptions::default(), self.budget).end;
+        let path = match (end, ongoing.last.into_inner()) {
+            (End::Exhausted, _) | (_, Some(Last::Tired)) => return Err(Lost::Astray),
+            (End::Limit(limit), _) => return Err(Lost::Limit(limit)),
+            (End::Stopped(path), Some(Last::Step(rank))) => [path, vec![rank]].concat(),
+            (End::Stopped(path), None) => path,
         };
         let mut stepper = Stepper::new(self.space, self.budget);
         let mut at = self.from.cloned();
@@ -136,26 +143,41 @@ impl Walk<'_> {
     }
 }
 
-impl StateSpace for Walk<'_> {
+/// The admitted part of the space.
+struct Ongoing<'a> {
+    walk: &'a Walk<'a>,
+    /// Why the search was stopped, unless for a run-time error.
+    last: OnceLock<Last>,
+}
+
+enum Last {
+    /// This one among the admitted successors is a goal.
+    Step(u32),
+    Tired,
+}
+
+impl StateSpace for Ongoing<'_> {
     fn key_words(&self) -> usize {
-        self.space.key_words() + usize::from(self.tracked != 0)
+        self.walk.space.key_words() + usize::from(self.walk.collects)
     }
 
     fn order(&self) -> &dyn Order {
-        self.space.order()
+        self.walk.space.order()
     }
 
     fn explorer(&self) -> Box<dyn Explorer + '_> {
-        let stepper = Stepper::new(self.space, self.budget);
-        Box::new(Walker { walk: self, stepper, key: Vec::new(), effort: self.effort })
+        let Self { walk, last } = self;
+        let stepper = Stepper::new(walk.space, walk.budget);
+        Box::new(Walker { walk, last, stepper, key: Vec::new(), visited: 0 })
     }
 }
 
 struct Walker<'a> {
     walk: &'a Walk<'a>,
+    last: &'a OnceLock<Last>,
     stepper: Stepper<'a>,
     key: Vec<u64>,
-    effort: u64,
+    visited: u64,
 }
 
 impl Walker<'_> {
@@ -165,17 +187,27 @@ impl Walker<'_> {
         seen: Colours,
         out: &mut Successors,
     ) -> Result<(), Halt> {
-        let Walk { admits, tracked, goal, .. } = *self.walk;
-        let Some(effort) = self.effort.checked_sub(1) else { return Ok(()) };
-        self.effort = effort;
+        let Walk { admits, tracked, collects, goal, effort, .. } = *self.walk;
+        let stop = |last| {
+            self.last.get_or_init(|| last);
+            Err(Halt::Stop)
+        };
+        self.visited += 1;
+        if self.visited > effort {
+            return stop(Last::Tired);
+        }
         match self.stepper.fill(from) {
             Err(Halt::Stop) if goal.is_some() => return Ok(()),
             result => result?,
         }
-        for next in self.stepper.successors.iter().filter(|&next| admits(next)) {
+        for (rank, next) in (0..).zip(self.stepper.successors.iter().filter(|&next| admits(next))) {
+            let seen = seen | next.colours & tracked;
+            if goal.is_some_and(|goal| goal(next.state, seen)) {
+                return stop(Last::Step(rank));
+            }
             self.key.clear();
             self.key.extend_from_slice(next.state.key);
-            self.key.extend((tracked != 0).then_some(seen | next.colours & tracked));
+            self.key.extend(collects.then_some(seen));
             out.push(State { key: &self.key, extent: next.state.extent }, 0);
         }
         Ok(())
@@ -189,10 +221,6 @@ impl Explorer for Walker<'_> {
 
     fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
         let (key, seen) = state.key.split_at(self.walk.space.key_words());
-        let (state, seen) = (State { key, ..state }, seen.first().copied().unwrap_or(0));
-        if self.walk.goal.is_some_and(|goal| goal(state, seen)) {
-            return Err(Halt::Stop);
-        }
-        self.advance(Some(state), seen, out)
+        self.advance(Some(State { key, ..state }), seen.first().copied().unwrap_or(0), out)
     }
 }

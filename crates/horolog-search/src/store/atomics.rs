@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicU64;
 
+use crossbeam_utils::CachePadded;
 use self_cell::{MutBorrow, self_cell};
 use zerocopy::FromBytes;
 
@@ -12,7 +13,8 @@ type Words<'a> = &'a [AtomicU64];
 
 self_cell! {
     pub(super) struct Atomics {
-        owner: MutBorrow<Pages<u64>>,
+        // Padded, as every access reads the cell and nothing written may share its cache line.
+        owner: MutBorrow<CachePadded<Pages<u64>>>,
         #[covariant]
         dependent: Words,
     }
@@ -21,7 +23,7 @@ self_cell! {
 impl Atomics {
     /// As many words as [`Pages::zeroed`] gives.
     pub fn zeroed(len: usize) -> Result<Self, Limit> {
-        Ok(Self::new(MutBorrow::new(Pages::zeroed(len)?), |pages| {
+        Ok(Self::new(MutBorrow::new(Pages::zeroed(len)?.into()), |pages| {
             let bytes = bytemuck::cast_slice_mut(pages.borrow_mut());
             <[AtomicU64]>::mut_from_bytes(bytes).expect("these are whole, aligned words")
         }))

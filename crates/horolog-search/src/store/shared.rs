@@ -42,7 +42,7 @@ struct Chunk {
     /// For each state, a word of the user's and then the key.
     rows: Atomics,
     extras: Atomics,
-    /// Never written, and so never backed by memory, in a space without extents.
+    /// Never touched, and so never backed by memory, in a space without extents.
     extents: Atomics,
 }
 
@@ -52,6 +52,8 @@ pub(crate) struct SharedStates<'a> {
     chunks: Box<[OnceLock<Chunk>; CHUNKS]>,
     /// How many names are given out.
     lots: CachePadded<AtomicUsize>,
+    /// Whether any state has an extent.
+    has_extents: OnceLock<()>,
     /// Half a hash above a name, or 0.
     slots: ShardedLock<Atomics>,
     shards: Box<[CachePadded<Mutex<Marks<'a>>>]>,
@@ -101,6 +103,7 @@ impl<'a> SharedStates<'a> {
             row_len: 1 + key_words,
             chunks: chunks.try_into().ok().expect("there are that many"),
             lots: CachePadded::default(),
+            has_extents: OnceLock::new(),
             slots: ShardedLock::new(Atomics::zeroed(1)?),
             shards: (0..SHARDS).map(shard).collect(),
         })
@@ -168,7 +171,12 @@ impl<'a> SharedStates<'a> {
     pub fn load<'w>(&self, id: SharedId, words: &'w mut Vec<u64>) -> State<'w> {
         words.clear();
         words.extend(self.row(id)[1..].iter().map(|word| word.load(Relaxed)));
-        let (key_words, extent) = (words.len(), ExtentId(self.extent(id).load(Relaxed) as u32));
+        let (key_words, extent) = (
+            words.len(),
+            self.has_extents
+                .get()
+                .map_or(ExtentId::EMPTY, |()| ExtentId(self.extent(id).load(Relaxed) as u32)),
+        );
         if extent != ExtentId::EMPTY {
             words.extend_from_slice(self.shard(Hash::of(words)).lock().extent(extent));
         }
@@ -293,6 +301,7 @@ impl<'a> SharedStates<'a> {
             let id = intake.spare.pop().expect("room was made for every successor");
             let held = shard.hold(hash, state)?;
             self.write(id, state.key);
+            self.has_extents.get_or_init(|| ());
             self.extent(id).store(held.extent.0.into(), Relaxed);
             shard.mark(hash, state.key, held, id.0)?;
             intake.added += 1;

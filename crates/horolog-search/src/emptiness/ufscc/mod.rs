@@ -11,6 +11,8 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crossbeam_utils::CachePadded;
+
 use self::union_find::{MAX_WORKERS, Sets};
 use self::worker::Worker;
 use super::lasso::{Region, Witness, conclude};
@@ -69,7 +71,7 @@ fn run(
         Ok(states) => Sets { states },
         Err(limit) => return Some(Language::Limit(limit)),
     };
-    let (report, next) = (OnceLock::new(), AtomicUsize::new(0));
+    let (report, next) = (CachePadded::new(OnceLock::new()), AtomicUsize::new(0));
     let threads = threads.clamp(1, MAX_WORKERS);
     let shares = in_parallel(threads, |index| {
         let mut worker = Worker::new(problem, sets, &report, index, seeds.fenced);
@@ -85,7 +87,9 @@ fn run(
         worker.stats()
     });
     shares.into_iter().for_each(|share| *stats += share);
-    let Some((finding, seed, stack)) = report.into_inner() else { return Some(Language::Empty) };
+    let Some((finding, seed, stack)) = report.into_inner().into_inner() else {
+        return Some(Language::Empty);
+    };
     let root = |&state: &SharedId| sets.root(state);
     let trace = Trace { sets, top: stack.last().map(root), all: stack.iter().map(root).collect() };
     conclude(problem, path(seed), finding, &trace)

@@ -20,7 +20,7 @@ const DEAD_ROOT: u64 = 1;
 const LIVE_ROOT: u64 = SharedId::END as u64;
 const LOCKED: u64 = 1 << MAX_WORKERS;
 /// How many finished states a helper unlinks before it lets go of the lock.
-const BITE: usize = 64;
+const BITE: usize = 16;
 
 /// What is kept about a state.
 #[derive(Clone, Copy)]

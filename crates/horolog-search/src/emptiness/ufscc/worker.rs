@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::Report;
 use super::union_find::{Claim, Glance, Help, Sets};
-use crate::emptiness::{Finding, Problem};
+use crate::emptiness::{Finding, Problem, shuffled};
 use crate::store::{Intake, SharedId};
 use crate::{Colours, Explorer, Limit, State, Stats, Successor, Successors};
 
@@ -13,6 +13,9 @@ use crate::{Colours, Explorer, Limit, State, Stats, Successor, Successors};
 const FINISH: u32 = SharedId::END;
 /// In a task: the edge to the state has colours, on their own stack.
 const COLOURED: u32 = SharedId::END << 1;
+/// Cycles back into the last merged set are closed at only one in so many visits. The sets on them
+/// then join it as one, and its lock, which all workers want, is seldom taken.
+const MERGE_EVERY: u64 = 16;
 /// How far down the stack of tasks the states are prefetched.
 const LOOK_AHEAD: usize = 8;
 
@@ -28,6 +31,14 @@ struct Root {
     entry: Colours,
     /// Colours that the set is known to have, if it is known to have an edge inside.
     inner: Option<Colours>,
+}
+
+enum Target {
+    /// It is dead, or the edge adds nothing to the topmost set.
+    Settled,
+    /// It is in the set of this state.
+    OnStack(SharedId),
+    Other,
 }
 
 pub(super) struct Worker<'s, 'a> {
@@ -48,7 +59,6 @@ pub(super) struct Worker<'s, 'a> {
     intake: Intake,
     words: Vec<u64>,
     successors: Successors,
-    order: fastrand::Rng,
     visited: u64,
 }
 
@@ -75,7 +85,6 @@ impl<'s, 'a> Worker<'s, 'a> {
             intake: Intake::default(),
             words: Vec::new(),
             successors: Successors::new(problem.space.key_words()),
-            order: fastrand::Rng::with_seed(index as u64),
             visited: 0,
         }
     }
@@ -119,8 +128,10 @@ impl<'s, 'a> Worker<'s, 'a> {
     }
 
     fn follow(&mut self, target: SharedId, colours: Colours) -> Result<(), Finding> {
-        if self.take_known(target, colours)? {
-            return Ok(());
+        match self.classify(target, colours) {
+            Target::Settled => return Ok(()),
+            Target::OnStack(root) => return self.merge(root, colours),
+            Target::Other => {}
         }
         let mut words = std::mem::take(&mut self.words);
         let state = self.sets.states.load(target, &mut words);
@@ -141,26 +152,25 @@ impl<'s, 'a> Worker<'s, 'a> {
         Ok(())
     }
 
-    /// Takes an edge from the topmost set if it leads to a dead set or one on the stack.
+    /// What an edge from the topmost set calls for.
     #[inline(always)]
-    fn take_known(&mut self, target: SharedId, colours: Colours) -> Result<bool, Finding> {
-        let known = match self.sets.glance(target, self.last_merged) {
-            Glance::Dead => return Ok(true),
-            Glance::Unclaimed => false,
+    fn classify(&self, target: SharedId, colours: Colours) -> Target {
+        match self.sets.glance(target, self.last_merged) {
+            Glance::Dead => Target::Settled,
+            Glance::Unclaimed => Target::Other,
             Glance::In(root) => {
                 let absorbs = |top: &Root| {
                     root == top.state && top.inner.is_some_and(|inner| colours & !inner == 0)
                 };
                 if self.roots.last().is_some_and(absorbs) {
-                    return Ok(true);
+                    Target::Settled
+                } else if Some(root) == self.last_merged || self.sets.is_with(root, self.bit) {
+                    Target::OnStack(root)
+                } else {
+                    Target::Other
                 }
-                Some(root) == self.last_merged || self.sets.is_with(root, self.bit)
             }
-        };
-        if known {
-            self.merge(target, colours)?;
         }
-        Ok(known)
     }
 
     /// Takes an edge from the topmost set to a set on the stack. If a set on that cycle has died
@@ -263,26 +273,44 @@ impl<'s, 'a> Worker<'s, 'a> {
         self.offer_all()
     }
 
+    fn ends(&self) -> (usize, usize) {
+        (self.tasks.len(), self.colours.len())
+    }
+
+    /// Adds an edge to follow, at what once were the [`ends`](Self::ends) of the two stacks.
+    #[inline(always)]
+    fn insert_task(&mut self, at: (usize, usize), target: SharedId, colours: Colours) {
+        self.tasks.insert(at.0, target.0 | if colours == 0 { 0 } else { COLOURED });
+        if colours != 0 {
+            self.colours.insert(at.1, colours);
+        }
+    }
+
     /// Takes the edges to the successors that are known, and makes tasks of the others.
     fn offer_all(&mut self) -> Result<(), Finding> {
         let successors = std::mem::replace(&mut self.successors, Successors::new(0));
         self.sets.states.name_all(&successors, &mut self.intake)?;
-        // The first worker keeps to the space's order, and the others start anywhere.
-        let count = successors.len();
-        let first = if self.bit == 1 { 0 } else { self.order.usize(..=count) };
-        for index in (first..count).chain(0..first).rev() {
+        let patient = self.last_merged.filter(|_| !self.visited.is_multiple_of(MERGE_EVERY));
+        let (bottom, mut owed) = (self.ends(), None);
+        for index in shuffled(successors.len(), u64::from(self.bit) << 32 | self.visited) {
             let Successor { state, colours } = successors.get(index);
             let target = match self.intake.named[index] {
                 _ if self.fenced && self.problem.space.is_transient(state.key) => None,
                 None => self.name(state, None, colours)?,
                 named => named,
             };
-            if let Some(target) = target
-                && !self.take_known(target, colours)?
-            {
-                self.tasks.push(target.0 | if colours == 0 { 0 } else { COLOURED });
-                self.colours.extend((colours != 0).then_some(colours));
+            let Some(target) = target else { continue };
+            match self.classify(target, colours) {
+                Target::Settled => {}
+                Target::OnStack(root) if Some(root) == patient && state.extent.is_empty() => {
+                    *owed.get_or_insert(0) |= colours
+                }
+                Target::OnStack(root) => self.merge(root, colours)?,
+                Target::Other => self.insert_task(self.ends(), target, colours),
             }
+        }
+        if let Some((root, colours)) = patient.zip(owed) {
+            self.insert_task(bottom, root, colours);
         }
         if let Some(task) = self.tasks.last() {
             self.sets.states.prefetch_extras(SharedId(task % SharedId::END));
