@@ -10,6 +10,7 @@ mod expr;
 mod ids;
 mod network;
 mod operator;
+pub mod pita;
 mod query;
 mod rewrite;
 mod source;

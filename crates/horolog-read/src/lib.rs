@@ -17,6 +17,7 @@ mod limits;
 mod lower;
 mod munta;
 mod names;
+pub mod pita;
 mod pnml;
 mod query;
 mod spelling;

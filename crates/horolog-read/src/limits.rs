@@ -6,7 +6,7 @@ use horolog_model::{Diagnostic, Span};
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {
     pub most: usize,
-    what: &'static str,
+    pub what: &'static str,
 }
 
 pub(crate) const BYTES: Limit = Limit { most: 1 << 30, what: "bytes in a file" };
