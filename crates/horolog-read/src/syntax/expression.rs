@@ -33,11 +33,15 @@ impl<'a> Parser<'a> {
     /// Expressions with commas between them.
     pub fn expression_list(&mut self) -> Result<Node<'a>> {
         let start = self.token.span;
-        let mut parts = self.separated(",", Self::expression)?;
-        Ok(match parts.len() {
-            1 => parts.remove(0),
-            _ => Node::new(Kind::Comma(parts), self.since(start)),
-        })
+        let first = self.expression()?;
+        if !self.eat(",") {
+            return Ok(first);
+        }
+        let mut parts = vec![first, self.expression()?];
+        while self.eat(",") {
+            parts.push(self.expression()?);
+        }
+        Ok(Node::new(Kind::Comma(parts), self.since(start)))
     }
 
     /// The next token as an infix operator, with its precedence.
@@ -229,7 +233,9 @@ impl<'a> Parser<'a> {
         loop {
             let kind = match self.token.text {
                 "[" => Kind::Index(Box::new([node, self.between(["[", "]"], Self::expression)?])),
-                "(" => Kind::Call(Box::new(node), self.parenthesised_list(Self::expression)?),
+                "(" => {
+                    Kind::Call(Box::new(node), self.parenthesised_list(Self::expression)?.into())
+                }
                 "." => {
                     self.advance();
                     Kind::Field(Box::new((node, self.field_name()?)))

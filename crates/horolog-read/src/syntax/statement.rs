@@ -41,7 +41,7 @@ impl<'a> Parser<'a> {
         } else if self.eat_all(&["continue", ";"]) {
             return Ok(Statement::Continue(start));
         } else if self.at_declaration() {
-            return Ok(Statement::Declare(self.declaration()?));
+            return Ok(Statement::Declare(Box::new(self.declaration()?)));
         } else {
             Statement::Do(self.expression_list()?)
         };
@@ -84,7 +84,7 @@ impl<'a> Parser<'a> {
         let start = self.advance().span;
         if ranged {
             let binder = self.between(["(", ")"], Self::binder)?;
-            return Ok(Statement::Each(binder, Box::new(self.statement()?)));
+            return Ok(Statement::Each(Box::new(binder), Box::new(self.statement()?)));
         }
         self.expect("(")?;
         let first = self.simple_statement()?;

@@ -27,7 +27,7 @@ pub(crate) enum Kind<'a> {
     Deadlock,
     Index(Box<[Node<'a>; 2]>),
     Field(Box<(Node<'a>, Name<'a>)>),
-    Call(Box<Node<'a>>, Vec<Node<'a>>),
+    Call(Box<Node<'a>>, Box<[Node<'a>]>),
     /// `x'`
     Rate(Box<Node<'a>>),
     Negate(Box<Node<'a>>),
@@ -197,12 +197,12 @@ pub(crate) struct Function<'a> {
 #[derive(Debug)]
 pub(crate) enum Statement<'a> {
     Block(Vec<Statement<'a>>),
-    Declare(Declaration<'a>),
+    Declare(Box<Declaration<'a>>),
     Do(Node<'a>),
     /// The arms of `if ... else if ...`, and the last `else`.
     If(Vec<(Node<'a>, Statement<'a>)>, Option<Box<Statement<'a>>>),
     Loop(Box<Loop<'a>>),
-    Each(Binder<'a>, Box<Statement<'a>>),
+    Each(Box<Binder<'a>>, Box<Statement<'a>>),
     Break(Span),
     Continue(Span),
     Return(Option<Node<'a>>, Span),

@@ -50,7 +50,11 @@ fn local<'a>(parser: &mut Parser<'a>) -> Result<Statement<'a>> {
             .push(Dimension::Size(parser.between(["[", "]"], Parser::expression)?));
     }
     let ty = any_integer(name.span);
-    Ok(Statement::Declare(Declaration { typedef: false, ty, declarators: vec![declarator] }))
+    Ok(Statement::Declare(Box::new(Declaration {
+        typedef: false,
+        ty,
+        declarators: vec![declarator],
+    })))
 }
 
 fn any_integer(span: Span) -> TypeName<'static> {

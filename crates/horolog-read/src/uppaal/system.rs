@@ -1,5 +1,7 @@
 //! From templates and the system line to processes.
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 use horolog_model::{CellKind, Diagnostic, Expr, ProcessId, Span};
 
@@ -10,28 +12,31 @@ use crate::syntax::Dialect;
 use crate::syntax::tree::{Name, Node, Parameter};
 use crate::{Document, Result, limits, spelling};
 
-/// What the system line may name, with the number of global names declared before it.
-type Blueprint<'m, 'a> = (&'m Item<'a>, usize);
+/// What the system line may name. It is freed after its last process, whose memory the next reuses.
+struct Blueprint<'a> {
+    item: Item<'a>,
+    /// The number of global names declared before it.
+    horizon: usize,
+    /// What an instantiation passes its arguments to.
+    base: Option<Rc<Blueprint<'a>>>,
+    height: usize,
+}
 
-struct Builder<'m, 'a> {
+struct Builder<'a> {
     lowerer: Lowerer<'static, 'a>,
-    blueprints: HashMap<&'a str, Blueprint<'m, 'a>>,
+    blueprints: HashMap<&'a str, Rc<Blueprint<'a>>>,
     has_priorities: bool,
 }
 
 pub(super) fn build(model: Model, dialect: Dialect) -> Result<Document> {
-    let lowerer = Lowerer::for_model(dialect);
+    let mut lowerer = Lowerer::for_model(dialect);
+    lowerer.warnings = model.warnings;
     let mut builder = Builder { lowerer, blueprints: HashMap::default(), has_priorities: false };
-    // The rest of such a model may use names and forms that mean nothing here.
-    let unsupported = model.items.iter().find_map(|item| match item {
-        Item::Unsupported(feature, span) => Some((*feature, *span)),
-        _ => None,
-    });
-    match (builder.system(&model), unsupported) {
-        (_, Some((feature, span))) => builder.lowerer.abandon(span, feature),
-        (built, None) => built?,
+    match model.items.iter().find(|item| matches!(item, Item::Unsupported(..))) {
+        // The rest of such a model may use names and forms that mean nothing here.
+        Some(Item::Unsupported(feature, span)) => builder.lowerer.abandon(*span, feature),
+        _ => builder.system(model.items, &model.system)?,
     }
-    builder.lowerer.warnings.extend_from_slice(&model.warnings);
     Ok(builder.lowerer.finish(model.queries))
 }
 
@@ -54,44 +59,54 @@ impl<'a> Item<'a> {
     }
 }
 
-impl<'m, 'a> Builder<'m, 'a> {
-    fn system(&mut self, model: &'m Model<'a>) -> Result<()> {
-        model.items.iter().try_for_each(|item| self.item(item))?;
-        for (priority, level) in (0..).zip(&model.system) {
-            level.iter().try_for_each(|name| self.family(*name, priority))?;
+impl<'a> Builder<'a> {
+    fn system(&mut self, items: Vec<Item<'a>>, levels: &[Vec<Name<'a>>]) -> Result<()> {
+        items.into_iter().try_for_each(|item| self.item(item))?;
+        let mut line = Vec::new();
+        for (priority, level) in (0..).zip(levels) {
+            for name in level {
+                line.push((*name, self.blueprint(*name)?, priority));
+            }
         }
-        Ok(())
+        self.blueprints.clear();
+        line.into_iter()
+            .try_for_each(|(name, blueprint, priority)| self.family(name, &blueprint, priority))
     }
 
-    fn item(&mut self, item: &'m Item<'a>) -> Result<()> {
-        let (name, blueprint) = match item {
-            Item::Template(template) => (template.name, item),
-            Item::Chart(name) => (*name, item),
-            Item::Instance(instance) => match self.blueprint(instance.template)?.0 {
-                chart @ Item::Chart(_) => (instance.name, chart),
-                template => {
+    fn item(&mut self, mut item: Item<'a>) -> Result<()> {
+        let (name, base) = match &item {
+            Item::Template(template) => (template.name, None),
+            Item::Chart(name) => (*name, None),
+            Item::Instance(instance) => {
+                let (name, base) = (instance.name, self.blueprint(instance.template)?);
+                if let Item::Chart(_) = base.item {
+                    item = Item::Chart(name);
+                } else {
                     check_arity(
                         instance.template,
-                        template.parameters().len(),
+                        base.item.parameters().len(),
                         instance.arguments.len(),
                     )?;
-                    (instance.name, item)
                 }
-            },
+                (name, Some(base))
+            }
             Item::Priorities(levels, span) => return self.priorities(levels, *span),
             _ => return item.declare(&mut self.lowerer),
         };
+        let height = base.as_ref().map_or(0, |base| base.height + 1);
+        limits::NESTING.check(height, name.span)?;
         let horizon = self.lowerer.symbols.globals.len();
-        match self.blueprints.insert(name.text, (blueprint, horizon)) {
+        match self.blueprints.insert(name.text, Rc::new(Blueprint { item, horizon, base, height }))
+        {
             Some(_) => Err(spelling::declared_twice(name)),
             None => Ok(()),
         }
     }
 
-    fn blueprint(&self, name: Name) -> Result<Blueprint<'m, 'a>> {
+    fn blueprint(&self, name: Name) -> Result<Rc<Blueprint<'a>>> {
         let unknown =
             || spelling::unknown(name, "is not a template", self.blueprints.keys().copied());
-        self.blueprints.get(name.text).copied().ok_or_else(unknown)
+        self.blueprints.get(name.text).cloned().ok_or_else(unknown)
     }
 
     fn priorities(&mut self, levels: &[Vec<Option<Node<'a>>>], span: Span) -> Result<()> {
@@ -122,11 +137,13 @@ impl<'m, 'a> Builder<'m, 'a> {
     }
 
     /// Makes one process for each tuple of values of the free parameters.
-    fn family(&mut self, name: Name<'a>, priority: i32) -> Result<()> {
-        let blueprint = self.blueprint(name)?;
-        self.lowerer.horizon = blueprint.1;
-        let free =
-            blueprint.0.parameters().iter().map(|parameter| self.lowerer.free_parameter(parameter));
+    fn family(&mut self, name: Name<'a>, blueprint: &Blueprint<'a>, priority: i32) -> Result<()> {
+        self.lowerer.horizon = blueprint.horizon;
+        let free = blueprint
+            .item
+            .parameters()
+            .iter()
+            .map(|parameter| self.lowerer.free_parameter(parameter));
         let parameters = free.collect::<Result<Vec<Domain>>>()?;
         let first = self.lowerer.network.processes.len();
         let count =
@@ -160,28 +177,28 @@ impl<'m, 'a> Builder<'m, 'a> {
     fn process(
         &mut self,
         name: Name,
-        mut blueprint: Blueprint<'m, 'a>,
+        mut blueprint: &Blueprint<'a>,
         mut arguments: Vec<Value>,
         priority: i32,
     ) -> Result<()> {
         loop {
-            let (item, lowerer) = (blueprint.0, &mut self.lowerer);
+            let (item, lowerer) = (&blueprint.item, &mut self.lowerer);
             lowerer.spend(1, name.span)?;
-            lowerer.horizon = blueprint.1;
+            lowerer.horizon = blueprint.horizon;
             lowerer.process = Some((format!("{}.", name.text), Scope::default()));
             for (parameter, argument) in item.parameters().iter().zip(arguments) {
                 let symbol =
                     lowerer.bind(parameter, argument, matches!(item, Item::Instance(_)))?;
                 lowerer.declare(parameter.declarator.name, symbol)?;
             }
-            match item {
-                Item::Template(template) => {
+            match (item, &blueprint.base) {
+                (Item::Template(template), _) => {
                     return automaton::instantiate(lowerer, template, name, priority);
                 }
-                Item::Instance(instance) => {
+                (Item::Instance(instance), Some(base)) => {
                     let values = instance.arguments.iter().map(|argument| lowerer.value(argument));
                     arguments = values.collect::<Result<_>>()?;
-                    blueprint = self.blueprint(instance.template)?;
+                    blueprint = base;
                 }
                 _ => {
                     return Err(Diagnostic::new(name.span, "a sequence chart cannot be a process"));
