@@ -80,7 +80,7 @@ fn tchecker() {
     assert_eq!(outline::invariants(network), ["x-0<=5, y-0<=6", ""]);
     let parts: Vec<_> =
         network.vectors[0].participants.iter().map(|p| (p.process, p.weak)).collect();
-    assert_eq!(parts, [(ProcessId(0), false), (ProcessId(1), true)]);
+    assert_eq!(parts, [(ProcessId(1), true), (ProcessId(0), false)]);
     assert!(network.processes[0].locations[0].urgent);
 }
 
