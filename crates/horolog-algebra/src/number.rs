@@ -28,18 +28,37 @@ pub enum Number {
     },
 }
 
+impl Number {
+    fn middle(&self) -> Rational {
+        match self {
+            Number::Rational(value) => value.clone(),
+            Number::Root { low, high, .. } => (low + high) / Rational::from(2u8),
+        }
+    }
+
+    /// How much greater this is than `other`: a fraction if both are, or else `~` and six
+    /// decimals, of which the last may be off by one.
+    pub fn excess_to_text(&self, other: &Number) -> String {
+        match (self, other) {
+            (Number::Rational(a), Number::Rational(b)) => (a - b).to_string(),
+            _ => decimals(self.middle() - other.middle()),
+        }
+    }
+}
+
+fn decimals(value: Rational) -> String {
+    let sign = if value < Rational::ZERO { "-" } else { "" };
+    let size = (value * Rational::from(MILLION)).round().unsigned_abs();
+    format!("~{sign}{}.{:06}", &size / MILLION, &size % MILLION)
+}
+
 /// A fraction in lowest terms, or `~` and six decimals. These are rounded correctly for the
 /// numbers that [`Points::number`] returns.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Number::Rational(value) => write!(f, "{value}"),
-            Number::Root { low, high, .. } => {
-                let millionths = ((low + high) * Rational::from(MILLION / 2)).round();
-                let size = millionths.unsigned_abs();
-                let sign = if *low < Rational::ZERO { "-" } else { "" };
-                write!(f, "~{sign}{}.{:06}", &size / MILLION, &size % MILLION)
-            }
+            Number::Root { .. } => f.write_str(&decimals(self.middle())),
         }
     }
 }

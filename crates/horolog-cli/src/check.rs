@@ -1,16 +1,16 @@
 //! `horolog check`
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use bytesize::ByteSize;
 use clap::ValueEnum;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use horolog::{Format, Model, Observer, Options, Outcome, Progress, Queries, SearchOrder, Verdict};
+use horolog::{Model, Observer, Options, Outcome, Progress, Queries, SearchOrder, Verdict};
 
-use crate::messages::{self, Failure};
+use crate::files::{EvidenceFolder, Filed};
+use crate::input::{Limits, ModelFile};
+use crate::messages::{self, Failure, delivered};
 use crate::progress::Spinner;
 use crate::{Status, json, text};
 
@@ -26,8 +26,8 @@ Exit status: 0 all satisfied or computed, 1 some violated, 2 an error, 3 some un
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The model; its extension picks the format
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFile,
     /// A file with one query on each line
     query_file: Option<PathBuf>,
     /// A query; may be repeated. Without any, those stored in the model are checked
@@ -36,21 +36,17 @@ pub struct Arguments {
     /// Check only the queries with these numbers, counted from 1
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     only: Vec<NonZero<usize>>,
-    /// Read the model in this format, whatever its extension
-    #[arg(long, value_parser = formats())]
-    format: Option<Format>,
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
     /// The threads of a large search [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
-    /// Leave what is still open after this time as unknown
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time_limit: Option<Duration>,
-    /// The same for memory, such as 500MB or 4GiB [default: most of what is free]
-    #[arg(long, value_name = "SIZE")]
-    memory_limit: Option<ByteSize>,
+    #[command(flatten)]
+    limits: Limits,
+    /// Write a file for `horolog verify` into this folder, for each verdict that has evidence
+    #[arg(long, value_name = "DIR")]
+    evidence: Option<PathBuf>,
     /// The order of reachability searches
     #[arg(long, value_enum, default_value = "auto")]
     search: Search,
@@ -66,21 +62,10 @@ enum Search {
     Dfs,
 }
 
-fn formats() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::EXTENSIONS.iter().map(|&(extension, _)| extension))
-        .try_map(|extension| Format::from_extension(&extension).ok_or("no such format"))
-}
-
-fn seconds(text: &str) -> Result<Duration, Box<dyn std::error::Error + Send + Sync>> {
-    Ok(Duration::try_from_secs_f64(text.parse()?)?)
-}
-
 impl Arguments {
     fn options(&self) -> Options {
-        let mut options = Options::default();
+        let mut options = self.limits.options();
         options.threads = self.threads;
-        options.time_limit = self.time_limit;
-        options.memory_limit = self.memory_limit.map(|size| size.as_u64());
         options.search = match self.search {
             Search::Auto => SearchOrder::Auto,
             Search::Bfs => SearchOrder::BreadthFirst,
@@ -114,6 +99,14 @@ impl Arguments {
         });
         Ok(queries)
     }
+
+    fn evidence_folder(&self, queries: &Queries) -> Result<Option<EvidenceFolder>, Failure> {
+        let only: BTreeSet<usize> = self.only.iter().map(|number| number.get()).collect();
+        let numbers: Vec<usize> =
+            if only.is_empty() { (1..=queries.len()).collect() } else { Vec::from_iter(only) };
+        let create = |folder: &PathBuf| EvidenceFolder::create(folder, &self.model.model, &numbers);
+        self.evidence.as_ref().map(create).transpose()
+    }
 }
 
 /// Shows progress, and prints each outcome once those before it are printed.
@@ -121,21 +114,26 @@ struct Printer {
     spinner: Spinner,
     waiting: Vec<Option<Outcome>>,
     printed: usize,
+    folder: Option<EvidenceFolder>,
+    /// For each query, what became of its evidence, if that is asked for.
+    filed: Vec<Option<Filed>>,
     result: io::Result<()>,
 }
 
 impl Observer for Printer {
     fn progress(&mut self, progress: &Progress) {
-        self.spinner.show(progress);
+        self.spinner.progress(progress);
     }
 
     fn outcome(&mut self, index: usize, outcome: &Outcome) {
+        self.filed[index] = self.folder.as_mut().map(|folder| folder.file(index, outcome));
         let Some(slot) = self.waiting.get_mut(index) else { return };
         *slot = Some(outcome.clone());
         while let Some(outcome) = self.waiting.get_mut(self.printed).and_then(Option::take) {
+            let filed = self.filed[self.printed].as_ref();
             self.printed += 1;
             if self.result.is_ok() {
-                self.result = self.spinner.hidden(|| text::print(&outcome));
+                self.result = self.spinner.hidden(|| text::print(&outcome, filed));
             }
         }
     }
@@ -153,11 +151,7 @@ pub fn run(arguments: &Arguments) -> Status {
 }
 
 fn check(arguments: &Arguments) -> Result<Status, Failure> {
-    let model = match arguments.format {
-        Some(format) => Model::load_as(&arguments.model, format)?,
-        None => Model::load(&arguments.model)?,
-    };
-    messages::print_warnings(model.warnings());
+    let model = arguments.model.load()?;
     let (queries, options) = (arguments.queries(&model)?, arguments.options());
 
     // A second Ctrl-C does not wait. Where no handler can be set, the first one kills us.
@@ -167,17 +161,18 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
     });
 
     let waiting = vec![None; if arguments.json { 0 } else { queries.len() }];
-    let mut printer = Printer { spinner: Spinner::default(), waiting, printed: 0, result: Ok(()) };
+    let (folder, filed) = (arguments.evidence_folder(&queries)?, vec![None; queries.len()]);
+    let mut printer =
+        Printer { spinner: Spinner::default(), waiting, printed: 0, folder, filed, result: Ok(()) };
     let outcomes = queries.check(&options, &mut printer);
     drop(printer.spinner);
     if arguments.json {
-        printer.result = json::print(&outcomes);
+        printer.result = json::print(&outcomes, &printer.filed);
     }
-    // A reader that has left does not change the verdicts.
-    if let Err(error) = printer.result
-        && error.kind() != io::ErrorKind::BrokenPipe
-    {
-        return Err(Failure::Output(error));
+    delivered(printer.result)?;
+    if let Some(failure) = printer.folder.and_then(|folder| folder.failure) {
+        messages::print_failure(&failure);
+        return Ok(Status::Error);
     }
     let status = |outcome: &Outcome| match outcome.verdict {
         Verdict::Satisfied | Verdict::Computed(_) => Status::Success,

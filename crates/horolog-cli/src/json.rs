@@ -6,17 +6,20 @@ use annotate_snippets::Level;
 use horolog::{Assignment, Ending, Message, Move, Outcome, Run, RunStep, Snapshot, Verdict};
 use serde_json::{Value, json};
 
+use crate::files::Filed;
 use crate::messages::{self, Failure};
+use crate::polynomial;
 use crate::text::verdict_name;
 
-pub fn print(outcomes: &[Outcome]) -> io::Result<()> {
+pub fn print(outcomes: &[Outcome], filed: &[Option<Filed>]) -> io::Result<()> {
     for outcome in outcomes {
         if let Verdict::Error(error) = &outcome.verdict {
             messages::print(Level::ERROR, error);
         }
     }
     let mut out = io::BufWriter::new(io::stdout().lock());
-    writeln!(out, "{}", json!({ "results": outcomes.iter().map(outcome).collect::<Value>() }))?;
+    let results = outcomes.iter().zip(filed).map(|(one, filed)| outcome(one, filed.as_ref()));
+    writeln!(out, "{}", json!({ "results": results.collect::<Value>() }))?;
     out.flush()
 }
 
@@ -28,7 +31,7 @@ fn place(message: &Message) -> Value {
     json!({ "file": message.file, "line": message.line, "column": message.column })
 }
 
-fn outcome(outcome: &Outcome) -> Value {
+fn outcome(outcome: &Outcome, filed: Option<&Filed>) -> Value {
     let mut result = json!({ "query": outcome.query, "verdict": verdict_name(&outcome.verdict) });
     match &outcome.verdict {
         Verdict::Satisfied | Verdict::Violated => {}
@@ -44,6 +47,14 @@ fn outcome(outcome: &Outcome) -> Value {
         json!({ "visited": stats.visited, "stored": stats.stored, "seconds": seconds });
     if let Some(trace) = &outcome.run {
         result["run"] = run(trace);
+    }
+    if let Some(details) = &outcome.polynomial {
+        polynomial::add_json(details, &mut result);
+    }
+    match filed {
+        Some(Ok(path)) => result["evidence"] = json!(path.display().to_string()),
+        Some(Err(reason)) => result["no_evidence"] = json!(reason),
+        None => {}
     }
     result
 }

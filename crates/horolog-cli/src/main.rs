@@ -1,10 +1,15 @@
 //! The `horolog` executable.
 
 mod check;
+mod draw;
+mod files;
+mod input;
 mod json;
 mod messages;
+mod polynomial;
 mod progress;
 mod text;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -21,6 +26,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Arguments),
+    Verify(verify::Arguments),
+    Draw(draw::Arguments),
 }
 
 /// The exit statuses. Where several apply, the last one listed here wins.
@@ -34,8 +41,14 @@ enum Status {
 
 fn main() -> ExitCode {
     let status = match Arguments::parse().command {
-        Command::Check(arguments) => check::run(&arguments),
+        Command::Check(arguments) => Ok(check::run(&arguments)),
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Draw(arguments) => draw::run(&arguments),
     };
+    let status = status.unwrap_or_else(|failure| {
+        messages::print_failure(&failure);
+        Status::Error
+    });
     ExitCode::from(match status {
         Status::Success => 0,
         Status::Violated => 1,

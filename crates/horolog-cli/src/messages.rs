@@ -1,6 +1,7 @@
 //! Errors and warnings on standard error, with the line that they are about.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use horolog::Message;
@@ -13,6 +14,15 @@ pub enum Failure {
     Input(horolog::Error),
     Usage(String),
     Output(io::Error),
+    File(PathBuf, io::Error),
+}
+
+/// Whether standard output took the results. A reader that has left does not change them.
+pub fn delivered(written: io::Result<()>) -> Result<(), Failure> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::Output(error)),
+        _ => Ok(()),
+    }
 }
 
 impl From<horolog::Error> for Failure {
@@ -35,6 +45,7 @@ impl Failure {
             Self::Input(error) => error.to_string(),
             Self::Usage(text) => text.clone(),
             Self::Output(error) => format!("cannot write the results: {error}"),
+            Self::File(path, error) => format!("cannot write {}: {error}", path.display()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use horolog::Progress;
+use horolog::{Observer, Progress};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish};
 
 /// A check that ends sooner shows nothing.
@@ -11,8 +11,8 @@ const QUIET: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub struct Spinner(Option<ProgressBar>);
 
-impl Spinner {
-    pub fn show(&mut self, progress: &Progress) {
+impl Observer for Spinner {
+    fn progress(&mut self, progress: &Progress) {
         if progress.elapsed >= QUIET {
             let bar = self.0.get_or_insert_with(|| {
                 ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear)
@@ -22,7 +22,9 @@ impl Spinner {
             bar.tick();
         }
     }
+}
 
+impl Spinner {
     /// Runs `print` with the line out of the way.
     pub fn hidden<T>(&self, print: impl FnOnce() -> T) -> T {
         match &self.0 {

@@ -8,7 +8,8 @@ use anstyle::{AnsiColor, Style};
 use horolog::{Assignment, Ending, Move, Outcome, Run, RunStep, Snapshot, Verdict};
 use indicatif::HumanCount;
 
-use crate::messages;
+use crate::files::Filed;
+use crate::{messages, polynomial};
 
 const DIM: Style = Style::new().dimmed();
 /// A state with more values than this is shown in full only by `--json`.
@@ -30,7 +31,7 @@ pub fn plain(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
-pub fn print(outcome: &Outcome) -> io::Result<()> {
+pub fn print(outcome: &Outcome, filed: Option<&Filed>) -> io::Result<()> {
     let (colour, detail) = match &outcome.verdict {
         Verdict::Satisfied => (AnsiColor::Green, None),
         Verdict::Computed(values) => (AnsiColor::Green, Some(values.join("; "))),
@@ -44,7 +45,13 @@ pub fn print(outcome: &Outcome) -> io::Result<()> {
         let (states, seconds) = (HumanCount(outcome.stats.stored), outcome.elapsed.as_secs_f64());
         let _ = write!(text, "  {DIM}({states} states, {seconds:.2} s){DIM:#}");
     }
-    for line in detail.into_iter().chain(outcome.run.iter().flat_map(run_lines)) {
+    let exact_run = outcome.polynomial.iter().flat_map(|details| &details.run);
+    let run = outcome.run.iter().flat_map(run_lines).chain(exact_run.flat_map(polynomial::lines));
+    let evidence = filed.map(|filed| match filed {
+        Ok(path) => format!("evidence: {}", path.display()),
+        Err(reason) => format!("no evidence: {reason}"),
+    });
+    for line in detail.into_iter().chain(run).chain(evidence) {
         let _ = write!(text, "\n  {}", plain(&line));
     }
     let written = writeln!(anstream::stdout(), "{text}");

@@ -87,8 +87,10 @@ impl Graph<'_> {
             let Some(transition) = transition else {
                 let clock = automaton.state(plan.controls[node.control.0].state).runs;
                 let value = tracer.choose(node, clock)?;
-                tracer.values[clock.0] = value;
-                run.steps.push(Step::Until(tracer.graph.cells.points().number(value)?));
+                let old = std::mem::replace(&mut tracer.values[clock.0], value);
+                let points = tracer.graph.cells.points();
+                run.steps
+                    .push(Step::Delay { from: points.number(old)?, to: points.number(value)? });
                 continue;
             };
             let old = tracer.values.clone();

@@ -13,7 +13,7 @@ use crate::{Document, Result, munta, source_text};
 /// The text of one query, with the map back into its file.
 #[derive(Clone, Debug)]
 pub struct QueryText {
-    text: Text<'static>,
+    pub(crate) text: Text<'static>,
     dialect: Dialect,
 }
 

@@ -26,18 +26,26 @@
 //! [`Queries`] takes queries from files and from the model too, and reports progress to an
 //! [`Observer`]. [`Options`] holds the limits and a [`Cancel`] handle.
 
+mod draw;
 mod message;
 mod model;
 mod options;
 mod outcome;
+mod polynomial;
 mod queries;
+mod verify;
 mod watch;
 
+pub use draw::{Drawing, NoPicture};
+pub use horolog_algebra::Number;
+pub use horolog_polita::{Bound, Interval, ParameterSet, Value as BoundValue};
 pub use horolog_search::{SearchOrder, Stats};
 pub use horolog_timed::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};
 pub use message::{Error, Message};
 pub use model::{Format, Model};
 pub use options::{Cancel, Options};
 pub use outcome::{Outcome, Verdict};
+pub use polynomial::{PolynomialDetails, PolynomialRun, PolynomialStep};
 pub use queries::Queries;
+pub use verify::Verification;
 pub use watch::{Observer, Progress};

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use horolog_model::Sources;
-use horolog_read::Document;
+use horolog_model::{FileId, Sources};
+use horolog_read::{Document, QueryText, pita};
 
 use crate::{Error, Message, Options, Outcome, Queries};
 
@@ -21,6 +21,8 @@ pub enum Format {
     Munta,
     /// Place/transition nets in `.pnml`.
     Pnml,
+    /// Polynomial interrupt timed automata in `.pita`.
+    Pita,
 }
 
 impl Format {
@@ -32,6 +34,7 @@ impl Format {
         ("ta", Self::UppaalXta),
         ("muntax", Self::Munta),
         ("pnml", Self::Pnml),
+        ("pita", Self::Pita),
     ];
 
     /// The format of files with this extension, in upper or lower case.
@@ -46,7 +49,13 @@ impl Format {
 #[derive(Debug)]
 pub struct Model {
     pub(crate) sources: Sources,
-    pub(crate) document: Document,
+    pub(crate) content: Content,
+}
+
+#[derive(Debug)]
+pub(crate) enum Content {
+    Network(Box<Document>),
+    Polynomial(Box<pita::Document>),
 }
 
 /// The text of a file. A byte-order mark picks the encoding; without one it is UTF-8.
@@ -73,21 +82,41 @@ impl Model {
     pub fn parse(name: &str, text: &str, format: Format) -> Result<Self, Error> {
         let mut sources = Sources::default();
         let file = sources.add(name, text.strip_prefix('\u{feff}').unwrap_or(text));
+        let invalid = |error| Message::new(&sources, &error);
         let format = match format {
             Format::Tchecker => horolog_read::Format::Tchecker,
             Format::UppaalXml => horolog_read::Format::UppaalXml,
             Format::UppaalXta => horolog_read::Format::UppaalXta,
             Format::Munta => horolog_read::Format::Munta,
             Format::Pnml => horolog_read::Format::Pnml,
+            Format::Pita => {
+                let document = pita::read(file, &sources.file(file).text).map_err(invalid)?;
+                return Ok(Self { sources, content: Content::Polynomial(document.into()) });
+            }
         };
-        let document = horolog_read::read(format, &sources, file)
-            .map_err(|error| Message::new(&sources, &error))?;
-        Ok(Self { sources, document })
+        let document = horolog_read::read(format, &sources, file).map_err(invalid)?;
+        Ok(Self { sources, content: Content::Network(document.into()) })
+    }
+
+    /// The text that was read.
+    pub(crate) fn text(&self) -> &str {
+        &self.sources.file(FileId(0)).text
+    }
+
+    pub(crate) fn stored_queries(&self) -> &[QueryText] {
+        match &self.content {
+            Content::Network(document) => &document.stored_queries,
+            Content::Polynomial(document) => &document.stored_queries,
+        }
     }
 
     /// What looks like a mistake in the model, but has a meaning.
     pub fn warnings(&self) -> impl ExactSizeIterator<Item = Message> {
-        self.document.warnings.iter().map(|warning| Message::new(&self.sources, warning))
+        let warnings = match &self.content {
+            Content::Network(document) => &document.warnings[..],
+            Content::Polynomial(_) => &[],
+        };
+        warnings.iter().map(|warning| Message::new(&self.sources, warning))
     }
 
     /// Answers the queries, in their order. An ill-formed one gets [`Verdict::Error`](crate::Verdict).

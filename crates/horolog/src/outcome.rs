@@ -6,7 +6,7 @@ use horolog_model::Sources;
 use horolog_search::Stats;
 use horolog_timed::{Finding, Run};
 
-use crate::Message;
+use crate::{Message, PolynomialDetails};
 
 /// The answer to a query.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,13 @@ pub enum Verdict {
     Error(Message),
 }
 
+impl Verdict {
+    /// Whether the query has its answer.
+    pub fn is_decided(&self) -> bool {
+        matches!(self, Self::Satisfied | Self::Violated | Self::Computed(_))
+    }
+}
+
 /// What became of one query.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -35,6 +42,11 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// The witness, the counterexample, or the run that leads to the error.
     pub run: Option<Run>,
+    /// On a `.pita` model, the run and the exact values.
+    pub polynomial: Option<PolynomialDetails>,
+    /// The text of a file that [`Model::verify`](crate::Model::verify) accepts as proof of the
+    /// verdict, or why there is none.
+    pub evidence: Result<String, &'static str>,
     /// The work of its searches. Queries that share a search each report all of it.
     pub stats: Stats,
     /// The time of its searches.
@@ -43,7 +55,19 @@ pub struct Outcome {
 
 impl Outcome {
     pub(crate) fn new(query: String, verdict: Verdict) -> Self {
-        Self { query, verdict, run: None, stats: Stats::default(), elapsed: Duration::ZERO }
+        let evidence = Err(match verdict.is_decided() {
+            true => "only runs of `.pita` models are written as evidence",
+            false => "the query has no answer",
+        });
+        Self {
+            query,
+            verdict,
+            run: None,
+            polynomial: None,
+            evidence,
+            stats: Stats::default(),
+            elapsed: Duration::ZERO,
+        }
     }
 
     pub(crate) fn from_finding(query: String, finding: Finding, sources: &Sources) -> Self {

@@ -6,7 +6,8 @@ use horolog_model::Sources;
 use horolog_read::{QueryText, query_file};
 use horolog_search::Budget;
 
-use crate::model::read_text;
+use crate::model::{Content, read_text};
+use crate::polynomial::Session;
 use crate::watch::watched;
 use crate::{Error, Message, Model, Observer, Options, Outcome, Verdict};
 
@@ -41,7 +42,7 @@ impl<'a> Queries<'a> {
 
     /// Adds the queries that are stored in the model, except the empty ones.
     pub fn add_stored(&mut self) {
-        self.texts.extend_from_slice(&self.model.document.stored_queries);
+        self.texts.extend_from_slice(self.model.stored_queries());
     }
 
     /// The number of queries.
@@ -69,7 +70,14 @@ impl<'a> Queries<'a> {
     }
 
     fn answer(&self, options: &Options, budget: &Budget, report: &mut dyn FnMut(usize, Outcome)) {
-        let document = &self.model.document;
+        let document = match &self.model.content {
+            Content::Network(document) => document,
+            Content::Polynomial(document) => {
+                let (model, sources) = (self.model.text(), &self.sources);
+                let session = Session { document, model, sources, options, budget };
+                return session.answer(&self.texts, report);
+            }
+        };
         let mut parsed = Vec::new();
         for (index, text) in self.texts.iter().enumerate() {
             match document.query(text) {

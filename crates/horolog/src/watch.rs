@@ -122,3 +122,14 @@ pub(crate) fn watched(
     });
     outcomes.into_iter().map(|outcome| outcome.expect("every query is answered")).collect()
 }
+
+/// Runs `work`, which is no list of queries, under the limits of `options`.
+pub(crate) fn watched_task<T: Send>(
+    options: &Options,
+    observer: &mut dyn Observer,
+    work: impl FnOnce(&Budget) -> T + Send,
+) -> T {
+    let mut result = None;
+    watched(0, options, observer, |budget, _| result = Some(work(budget)));
+    result.expect("the work has ended")
+}

@@ -6,9 +6,15 @@ use crate::EdgeId;
 
 /// One step of a [`Run`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "about every other step is a delay")]
 pub enum Step {
-    /// Time passes until the running clock has this value.
-    Until(Number),
+    /// Time passes.
+    Delay {
+        /// The value of the running clock before.
+        from: Number,
+        /// Its value afterwards.
+        to: Number,
+    },
     /// An edge is taken.
     Edge(EdgeId),
 }

@@ -223,6 +223,9 @@ impl<'a> Parser<'a> {
 
     fn stored_query(&mut self) -> Result<StoredQuery> {
         let start = self.peek().span;
+        if matches!(self.peek().text, ";" | "/") {
+            return Err(self.expected("a query"));
+        }
         let mut query = self.query();
         if query.is_ok() && self.peek().text != ";" {
             query = Err(self.expected("`;`"));

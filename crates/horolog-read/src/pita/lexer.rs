@@ -1,6 +1,6 @@
 //! The tokens of the `.pita` format.
 
-use horolog_model::{FileId, Span};
+use horolog_model::Span;
 
 const KEYWORDS: [&str; 30] = [
     "A", "E", "U", "accepts", "and", "aux", "clock", "const", "deadlock", "do", "exists", "false",
@@ -34,8 +34,8 @@ pub(super) struct Token<'a> {
     pub span: Span,
 }
 
-/// All tokens of `text`, and one of the kind [`Kind::End`].
-pub(super) fn tokens(file: FileId, text: &str) -> Vec<Token<'_>> {
+/// All tokens of `text`, which starts at `origin`, and one of the kind [`Kind::End`].
+pub(super) fn tokens(origin: Span, text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = text.strip_prefix('\u{feff}').unwrap_or(text);
     loop {
@@ -45,8 +45,12 @@ pub(super) fn tokens(file: FileId, text: &str) -> Vec<Token<'_>> {
             continue;
         }
         let (kind, len) = first_token(rest);
-        let start = text.len() - rest.len();
-        tokens.push(Token { kind, text: &rest[..len], span: Span::new(file, start..start + len) });
+        let start = origin.start as usize + text.len() - rest.len();
+        tokens.push(Token {
+            kind,
+            text: &rest[..len],
+            span: Span::new(origin.file, start..start + len),
+        });
         if kind == Kind::End {
             return tokens;
         }

@@ -13,28 +13,61 @@ use horolog_model::{Diagnostic, FileId, Span};
 
 use self::lexer::Kind;
 use self::parser::Parser;
+use crate::QueryText;
+use crate::syntax::Dialect;
+use crate::text::Text;
 
-/// A query that a model holds. An ill-formed one does not spoil the others.
+/// A query that a model holds, read with the names that are declared before it.
 #[derive(Clone, Debug)]
-pub struct StoredQuery {
-    /// Its text, without the keyword and the semicolon.
-    pub span: Span,
-    /// The query, or what is wrong with it.
-    pub query: Result<Query, Diagnostic>,
+struct StoredQuery {
+    span: Span,
+    query: Result<Query, Diagnostic>,
 }
 
-/// Reads a model and the queries in it.
-pub fn read(file: FileId, text: &str) -> Result<(Automaton, Vec<StoredQuery>), Diagnostic> {
-    Parser::new(file, text, None)?.file()
+/// A model that has been read.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// The model.
+    pub automaton: Automaton,
+    /// The queries in the model's file. An ill-formed one does not spoil the others.
+    pub stored_queries: Vec<QueryText>,
+    /// In the order of their spans.
+    stored: Vec<StoredQuery>,
 }
 
-/// Reads a text that is one query about `automaton`.
-pub fn read_query(automaton: &Automaton, file: FileId, text: &str) -> Result<Query, Diagnostic> {
-    let mut parser = Parser::new(file, text, Some(automaton))?;
-    let query = parser.query()?;
-    parser.eat(";");
-    match parser.peek().kind {
-        Kind::End => Ok(query),
-        _ => Err(parser.expected("the end of the query")),
+/// Reads the model whose `text` is the whole of `file`.
+///
+/// # Errors
+/// With the first thing outside the queries that breaks a rule, or is past a limit.
+pub fn read(file: FileId, text: &str) -> Result<Document, Diagnostic> {
+    let (automaton, stored) = Parser::new(Span::new(file, 0..0), text, None)?.file()?;
+    let texts = stored.iter().map(|stored| Text::verbatim(file, text, stored.span.range()));
+    let stored_queries = texts.filter_map(|text| QueryText::stored(text, Dialect::Query)).collect();
+    Ok(Document { automaton, stored_queries, stored })
+}
+
+impl Document {
+    /// Reads a query about the model.
+    ///
+    /// # Errors
+    /// With the first thing in it that breaks a rule, or is past a limit.
+    pub fn query(&self, text: &QueryText) -> Result<Query, Diagnostic> {
+        let origin = text.text.origin();
+        let stored = self.stored.binary_search_by_key(&origin.start, |stored| stored.span.start);
+        if let Some(index) = stored.ok().filter(|&index| self.stored[index].span == origin) {
+            return self.stored[index].query.clone();
+        }
+        let mut parser = Parser::new(origin, text.text.as_str(), Some(&self.automaton))?;
+        let query = parser.query()?;
+        parser.eat(";");
+        match parser.peek().kind {
+            Kind::End => Ok(query),
+            _ => Err(parser.expected("the end of the query")),
+        }
+    }
+
+    /// What is wrong with the stored queries.
+    pub fn stored_errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.stored.iter().filter_map(|stored| stored.query.as_ref().err())
     }
 }

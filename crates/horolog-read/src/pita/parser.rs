@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use horolog_algebra::{Rational, Var};
 use horolog_model::pita::{Automaton, StateId, Variable};
-use horolog_model::{Diagnostic, FileId, Span};
+use horolog_model::{Diagnostic, Span};
 
 use super::lexer::{Kind, Token, tokens};
 use super::limits;
@@ -30,9 +30,9 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     /// A parser that knows the names of `automaton`, if one is given.
-    pub fn new(file: FileId, text: &'a str, automaton: Option<&'a Automaton>) -> Result<Self> {
-        limits::BYTES.check(text.len(), Span::new(file, 0..0))?;
-        let tokens = tokens(file, text);
+    pub fn new(origin: Span, text: &'a str, automaton: Option<&'a Automaton>) -> Result<Self> {
+        limits::BYTES.check(text.len(), origin)?;
+        let tokens = tokens(origin, text);
         let (mut partners, mut open) = (HashMap::default(), Vec::new());
         for (index, token) in tokens.iter().enumerate() {
             match token.text {

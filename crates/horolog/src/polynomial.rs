@@ -1,0 +1,176 @@
+//! Checking polynomial interrupt timed automata.
+
+use std::time::Instant;
+
+use horolog_evidence::{Claim, Evidence, Proof};
+use horolog_model::pita::{self, Automaton, Query};
+use horolog_model::{Diagnostic, Sources};
+use horolog_polita::{Answer, Failure, ParameterSet};
+use horolog_read::QueryText;
+use horolog_read::pita::Document;
+use horolog_search::Budget;
+
+use crate::{Message, Number, Options, Outcome, Verdict};
+
+/// One step of a [`PolynomialRun`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PolynomialStep {
+    /// Time passes.
+    Delay {
+        /// The running clock.
+        clock: String,
+        /// Its value before.
+        from: Number,
+        /// Its value afterwards.
+        to: Number,
+    },
+    /// An edge is taken.
+    Edge {
+        /// The state before.
+        source: String,
+        /// The state afterwards.
+        target: String,
+        /// Its label, unless it is silent.
+        label: Option<String>,
+        /// Its updates, such as `x2 := x1^2 - 1`.
+        updates: Vec<String>,
+    },
+}
+
+/// A run of a `.pita` model, with exact values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PolynomialRun {
+    /// The initial state, in which all clocks are 0.
+    pub initial: String,
+    /// The value of each parameter.
+    pub parameters: Vec<(String, Number)>,
+    /// The steps in order.
+    pub steps: Vec<PolynomialStep>,
+}
+
+/// What an outcome on a `.pita` model holds besides its verdict.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PolynomialDetails {
+    /// The witness or the counterexample, where one run is one.
+    pub run: Option<PolynomialRun>,
+    /// The exact form of a computed set of parameter values.
+    pub parameters: Option<ParameterSet>,
+    /// The stacks of cells that were built.
+    pub stacks: usize,
+}
+
+impl PolynomialRun {
+    fn new(automaton: &Automaton, run: &pita::Run) -> Self {
+        let name = |var| automaton.variable(var).name.as_str();
+        let update = |update: &pita::Update| {
+            let (clock, value) = (name(update.clock), update.value.numerator().to_text(&name));
+            match (update.value.constant(), update.value.denominator()) {
+                (Some(value), _) => format!("{clock} := {value}"),
+                (None, divisor) if divisor.is_one() => format!("{clock} := {value}"),
+                (None, divisor) => format!("{clock} := ({value})/{divisor}"),
+            }
+        };
+        let mut state = automaton.state(automaton.initial);
+        let initial = state.name.clone();
+        let steps = run.steps.iter().map(|step| match step.clone() {
+            pita::Step::Delay { from, to } => {
+                PolynomialStep::Delay { clock: name(state.runs).into(), from, to }
+            }
+            pita::Step::Edge(edge) => {
+                let edge = automaton.edge(edge);
+                let source = std::mem::replace(&mut state, automaton.state(edge.target));
+                PolynomialStep::Edge {
+                    source: source.name.clone(),
+                    target: state.name.clone(),
+                    label: edge.label.clone(),
+                    updates: edge.updates.iter().map(update).collect(),
+                }
+            }
+        });
+        let parameters = run.parameters.iter().map(|(var, at)| (name(*var).into(), at.clone()));
+        Self { initial, steps: steps.collect(), parameters: parameters.collect() }
+    }
+}
+
+pub(crate) fn polita_options(options: &Options) -> horolog_polita::Options {
+    horolog_polita::Options { order: options.search, ..horolog_polita::Options::default() }
+}
+
+/// The queries of one check on a `.pita` model.
+pub(crate) struct Session<'a> {
+    pub document: &'a Document,
+    /// The text of the model.
+    pub model: &'a str,
+    pub sources: &'a Sources,
+    pub options: &'a Options,
+    pub budget: &'a Budget,
+}
+
+impl Session<'_> {
+    pub fn answer(&self, texts: &[QueryText], report: &mut dyn FnMut(usize, Outcome)) {
+        let queries: Vec<_> = texts.iter().map(|text| self.document.query(text)).collect();
+        // A stored query that is ill-formed makes the file so, and must not go unreported.
+        let is_reported = |error: &&Diagnostic| queries.iter().any(|q| q.as_ref() == Err(*error));
+        let unreported = self.document.stored_errors().find(|error| !is_reported(error));
+        for (index, (text, query)) in texts.iter().zip(&queries).enumerate() {
+            let outcome = match unreported.map_or(query.as_ref(), Err) {
+                Ok(query) => self.outcome(text, query),
+                Err(error) => {
+                    Outcome::new(text.text(), Verdict::Error(Message::new(self.sources, error)))
+                }
+            };
+            report(index, outcome);
+        }
+    }
+
+    fn outcome(&self, text: &QueryText, query: &Query) -> Outcome {
+        let (automaton, start) = (&self.document.automaton, Instant::now());
+        let horolog_polita::Outcome { answer, work } =
+            horolog_polita::check(automaton, query, &polita_options(self.options), self.budget);
+        let mut details = PolynomialDetails { stacks: work.stacks, ..PolynomialDetails::default() };
+        let mut evidence = Err("one run cannot show a computed value");
+        let verdict = match answer {
+            Ok(Answer::Verdict { holds, witness }) => {
+                let claim = if holds { Claim::Satisfied } else { Claim::Violated };
+                details.run = witness.as_ref().map(|run| PolynomialRun::new(automaton, run));
+                evidence = self.evidence(text, query, claim, witness.as_ref());
+                if holds { Verdict::Satisfied } else { Verdict::Violated }
+            }
+            Ok(Answer::Parameters(set)) => {
+                Verdict::Computed(vec![details.parameters.insert(set).to_string()])
+            }
+            Ok(Answer::Language(language)) => Verdict::Computed(vec![language.to_string()]),
+            Err(Failure::Limit(limit)) => Verdict::Unknown(limit.to_string()),
+            Err(Failure::Unsupported(reason)) => {
+                let reason = Diagnostic::new(text.span(), reason);
+                Verdict::Unsupported(Message::new(self.sources, &reason))
+            }
+        };
+        let mut outcome = Outcome::new(text.text(), verdict);
+        if outcome.verdict.is_decided() {
+            outcome.evidence = evidence;
+        }
+        Outcome {
+            polynomial: Some(details),
+            stats: work.nodes,
+            elapsed: start.elapsed(),
+            ..outcome
+        }
+    }
+
+    fn evidence(
+        &self,
+        text: &QueryText,
+        query: &Query,
+        claim: Claim,
+        witness: Option<&pita::Run>,
+    ) -> Result<String, &'static str> {
+        let automaton = &self.document.automaton;
+        horolog_evidence::pita::obstacle(automaton, query, claim).map_or(Ok(()), Err)?;
+        let run = witness.ok_or("a limit was reached before the run had its exact values")?;
+        let proof = Proof::PitaRun(horolog_evidence::pita::Run::new(automaton, run));
+        Ok(Evidence::new(self.model, text.text(), claim, proof).to_json())
+    }
+}
