@@ -3,15 +3,16 @@
 use horolog::Options;
 
 use crate::compare::{Case, Tally};
-use crate::generate::{Family, Generator};
+use crate::generate::Family;
 use crate::model::Format;
+use crate::probe::{lively, probes};
 use crate::shrink::shrink;
 
 const QUERIES_PER_CASE: usize = 4;
 const MAX_REPORTS: usize = 4;
 
 pub struct Campaign {
-    /// The queries of a case come from these in turn.
+    /// The queries of a case come from these in turn. With none, they are [`probes`].
     pub families: &'static [Family],
     /// Whether the options leave out the runs on which time converges.
     pub diverging: bool,
@@ -65,10 +66,14 @@ impl Campaign {
     fn case(&self, seed: u64) -> Case {
         let format =
             [Format::Tck, Format::Xta, Format::Tck, Format::Xta, Format::Muntax][seed as usize % 5];
-        let mut generator = Generator::new(seed, format);
+        let mut generator = lively(seed, format, [0, 5, 10, 16][seed as usize % 4]);
         let families = self.families.iter().cycle().take(QUERIES_PER_CASE);
+        let queries = match self.families {
+            [] => probes(generator.network()),
+            _ => families.map(|&family| generator.query(family)).collect(),
+        };
         Case {
-            queries: families.map(|&family| generator.query(family)).collect(),
+            queries,
             network: generator.network().clone(),
             diverging: self.diverging,
             options: (self.options)(seed),

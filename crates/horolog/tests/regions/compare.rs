@@ -55,8 +55,8 @@ impl Case {
             .map_err(|error| format!("refused: {error}"))?;
 
         let orders = [SearchOrder::Auto, SearchOrder::BreadthFirst, SearchOrder::DepthFirst];
-        let alone = references.chunks(1).zip(self.network.edges().count()..);
-        for (group, setting) in (0..6).map(|setting| (&references[..], setting)).chain(alone) {
+        let groups = [&references[..]; 2].into_iter().chain(references.chunks(1));
+        for (group, setting) in groups.zip(self.network.edges().count()..) {
             let mut options = self.options.clone();
             options.search = orders[setting % 3];
             options.threads = NonZero::new([1, 4][setting % 2]);

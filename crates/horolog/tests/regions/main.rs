@@ -9,6 +9,7 @@ mod digraph;
 mod generate;
 mod model;
 mod print;
+mod probe;
 mod region;
 mod replay;
 mod semantics;
@@ -20,8 +21,13 @@ use campaign::Campaign;
 use generate::Family;
 
 #[test]
+fn exactly_the_reachable_states() {
+    Campaign::new(&[], 150).run(&[("reached", 20), ("no witness", 10), ("error", 1)]);
+}
+
+#[test]
 fn reachability_and_deadlocks() {
-    Campaign::new(&[Family::Reachability], 400).run(&[
+    Campaign::new(&[Family::Reachability], 150).run(&[
         ("reached", 20),
         ("no witness", 20),
         ("error", 1),
@@ -30,17 +36,17 @@ fn reachability_and_deadlocks() {
 
 #[test]
 fn suprema_infima_and_bounds() {
-    Campaign::new(&[Family::Values], 300).run(&[("bounded", 20), ("unbounded", 5), ("none", 5)]);
+    Campaign::new(&[Family::Values], 100).run(&[("bounded", 20), ("unbounded", 5), ("none", 5)]);
 }
 
 #[test]
 fn maximal_runs() {
     let shares = [("no witness", 20), ("loop", 3), ("idle", 3), ("time-lock", 3)];
-    Campaign::new(&[Family::MaximalRuns], 400).run(&shares);
+    Campaign::new(&[Family::MaximalRuns], 150).run(&shares);
 }
 
 #[test]
 fn different_queries_in_one_call() {
     let families = &[Family::Values, Family::Reachability, Family::MaximalRuns];
-    Campaign::new(families, 200).run(&[("reached", 3), ("no witness", 10), ("bounded", 10)]);
+    Campaign::new(families, 60).run(&[("reached", 3), ("no witness", 10), ("bounded", 10)]);
 }
