@@ -115,7 +115,8 @@ pub struct Successor<'a> {
 struct Entry {
     start: usize,
     end: usize,
-    colours: Colours,
+ colours: Colours,
+ greatest: bool,
 }
 
 /// A reusable list of states, in one flat buffer.
@@ -187,13 +188,20 @@ impl Successors {
             _ => self.words[start..extent].copy_from_slice(key),
         }
         let end = extent + write(&mut self.words[extent..extent + room]);
-        self.entries.push(Entry { start, end, colours });
-    }
+        self.entries.push(Entry { start, end, colours, greatest: false }); }
+
+/// Says that no extent is above that of the last state, so that it is never expanded in vain.
+/// This is only a hint for the search order.
+#[inline]
+pub fn mark_greatest(&mut self, greatest: bool) { if let Some(last) = self.entries.last_mut() { last.greatest = greatest; } }
+
+#[inline]
+pub(crate) fn is_greatest(&self, index: usize) -> bool { self.entries[index].greatest }
 
     /// The state at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> Successor<'_> {
-        let Entry { start, end, colours } = self.entries[index];
+        let Entry { start, end, colours, .. } = self.entries[index];
         let (key, extent) = self.words[start..end].split_at(self.key_words);
         Successor { state: State { key, extent }, colours }
     }

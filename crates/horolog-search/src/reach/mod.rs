@@ -19,9 +19,9 @@ pub const MAX_THREADS: usize = 255;
 /// Which waiting state is expanded next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SearchOrder {
-    /// Breadth-first, except that a state that covers an expanded one goes first, so that its
-    /// successors overtake those of the smaller state (after Herbreteau and Tran, "Improving
-    /// search order for reachability testing in timed automata", 2015).
+    /// Breadth-first, except that states that nothing can cover go first, and next those that cover
+    /// an expanded one, so that their successors overtake those of the smaller state (after
+    /// Herbreteau and Tran, "Improving search order for reachability testing in timed automata").
     #[default]
     Auto,
     /// The oldest.

@@ -2,7 +2,7 @@
 
 use super::SearchOrder;
 use super::trail::{Link, Node, Trail};
-use super::waiting::Waiting;
+use super::waiting::{Urgency, Waiting};
 use crate::store::{Antichains, Hash, Stored};
 use crate::{Explorer, Halt, Limit, State, StateSpace, Successors};
 
@@ -12,7 +12,7 @@ pub(crate) struct Origin {
     pub hash: Hash,
     pub link: Link,
     pub depth: u32,
-}
+ pub greatest: bool, }
 
 /// Successors that are not yet stored.
 pub(crate) struct Batch {
@@ -39,9 +39,7 @@ impl Batch {
         }
         self.origins.extend((first..self.states.len()).map(|index| Origin {
             hash: Hash::of(self.states.get(index).state.key),
-            link: Link::new(parent, index - first),
-            depth,
-        }));
+            link: Link::new(parent, index - first), depth, greatest: self.states.is_greatest(index) }));
         Ok(&self.origins[first..])
     }
 }
@@ -67,13 +65,17 @@ pub(crate) struct Partition<'a> {
     pub waiting: Waiting,
     pub noted: Vec<Node>,
     pub visited: u64,
-}
+/// The expanded states that were covered later.
+ wasted: u64, }
 
 /// Below this many states the tables fit in the cache, and storing successors at once keeps the
 /// search order exact.
 const CACHED_STATES: u64 = 20_000;
 /// So many look-ups in flight hide the latency of memory.
 const BATCH: usize = 32;
+/// Overtaking upsets a breadth-first order that is doing well, so it starts only once one state in
+/// so many has been expanded in vain.
+const TOLERANCE: u64 = 32;
 
 impl<'a> Partition<'a> {
     pub fn new(id: usize, space: &'a dyn StateSpace, order: SearchOrder) -> Self {
@@ -83,8 +85,7 @@ impl<'a> Partition<'a> {
             trail: Trail::new(),
             waiting: Waiting::new(order),
             noted: Vec::new(),
-            visited: 0,
-        }
+            visited: 0, wasted: 0 }
     }
 
     pub fn node(&self, stored: Stored) -> Node {
@@ -112,7 +113,9 @@ impl<'a> Partition<'a> {
     #[inline]
     pub fn offer(&mut self, state: State<'_>, origin: Origin) -> Result<(), Limit> {
         if let Some((stored, overtakes)) = self.store(state, origin)? {
-            self.waiting.push(stored, origin.depth, overtakes);
+            self.wasted += u64::from(overtakes);
+let urgency = if origin.greatest { Urgency::Greatest } else if overtakes && self.wasted * TOLERANCE > self.visited { Urgency::Overtakes } else { Urgency::None };
+self.waiting.push(stored, origin.depth, urgency);
         }
         Ok(())
     }
@@ -135,7 +138,7 @@ impl<'a> Partition<'a> {
         is_ours: impl Fn(Hash) -> bool,
     ) -> Result<(), Interruption> {
         let level = self.waiting.level();
-        let rounds = if level.is_some() && self.states.len() > CACHED_STATES { BATCH } else { 1 };
+        let rounds = if self.waiting.len() > 4 * BATCH && self.states.len() > CACHED_STATES { BATCH } else { 1 };
         for _ in 0..rounds {
             let Some((stored, depth)) = self.waiting.pop() else { break };
             if self.trail.claim(stored.node) {

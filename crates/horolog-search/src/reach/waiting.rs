@@ -5,10 +5,20 @@ use std::collections::VecDeque;
 use super::SearchOrder;
 use crate::store::Stored;
 
-/// A queue for each distance from the initial states, and a stack that goes before them all.
+/// Why a state should not wait for its turn.
+#[derive(Clone, Copy)]
+pub(crate) enum Urgency {
+/// Nothing can cover it.
+Greatest,
+/// It covers a state that is already expanded.
+Overtakes,
+None }
+
+/// A queue for each distance from the initial states, and two that go before them all.
 pub(crate) struct Waiting {
     order: SearchOrder,
-    first: Vec<(Stored, u32)>,
+    greatest: VecDeque<(Stored, u32)>,
+ stack: Vec<(Stored, u32)>,
     levels: VecDeque<VecDeque<Stored>>,
     /// The depth of `levels[0]`, which is not empty if it exists.
     depth: u32,
@@ -17,7 +27,7 @@ pub(crate) struct Waiting {
 
 impl Waiting {
     pub fn new(order: SearchOrder) -> Self {
-        Self { order, first: Vec::new(), levels: VecDeque::new(), depth: 0, len: 0 }
+        Self { order, greatest: VecDeque::new(), stack: Vec::new(), levels: VecDeque::new(), depth: 0, len: 0 }
     }
 
     /// Counts displaced states too.
@@ -28,18 +38,16 @@ impl Waiting {
     /// The depth of the next state, or `None` if that goes first whatever its depth.
     #[inline]
     pub fn level(&self) -> Option<u32> {
-        (self.first.is_empty() && !self.levels.is_empty()).then_some(self.depth)
+        (self.greatest.is_empty() && self.stack.is_empty() && !self.levels.is_empty()).then_some(self.depth)
     }
 
-    /// `overtakes` says that the state covers one that is already expanded.
     #[inline]
-    pub fn push(&mut self, state: Stored, depth: u32, overtakes: bool) {
+    pub fn push(&mut self, state: Stored, depth: u32, urgency: Urgency) {
         self.len += 1;
-        match self.order {
-            SearchOrder::DepthFirst => return self.first.push((state, depth)),
-            SearchOrder::Auto if overtakes => return self.first.push((state, depth)),
-            SearchOrder::Auto | SearchOrder::BreadthFirst => {}
-        }
+        match (self.order, urgency) {
+(SearchOrder::Auto, Urgency::Greatest) => return self.greatest.push_back((state, depth)),
+(SearchOrder::Auto, Urgency::Overtakes) | (SearchOrder::DepthFirst, _) => return self.stack.push((state, depth)),
+(SearchOrder::Auto, Urgency::None) | (SearchOrder::BreadthFirst, _) => {} }
         if self.levels.is_empty() {
             self.depth = depth;
         }
@@ -54,7 +62,7 @@ impl Waiting {
     #[inline]
     pub fn pop(&mut self) -> Option<(Stored, u32)> {
         self.len = self.len.checked_sub(1)?;
-        if let Some(first) = self.first.pop() {
+        if let Some(first) = self.greatest.pop_front().or_else(|| self.stack.pop()) {
             return Some(first);
         }
         let next = (self.levels[0].pop_front()?, self.depth);
