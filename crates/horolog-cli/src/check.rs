@@ -12,7 +12,7 @@ use crate::files::{EvidenceFolder, Filed};
 use crate::input::{Limits, ModelFile};
 use crate::messages::{self, Failure, delivered};
 use crate::progress::Spinner;
-use crate::{Status, json, text};
+use crate::{Status, json, liveness, text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,6 +53,8 @@ pub struct Arguments {
     /// With `off`, no discrete state is skipped. No search skips any, so both do the same
     #[arg(long, value_parser = ["on", "off"], default_value = "on")]
     reductions: String,
+    #[command(flatten)]
+    liveness: liveness::Arguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -71,6 +73,7 @@ impl Arguments {
             Search::Bfs => SearchOrder::BreadthFirst,
             Search::Dfs => SearchOrder::DepthFirst,
         };
+        self.liveness.apply(&mut options);
         options
     }
 

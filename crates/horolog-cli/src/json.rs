@@ -48,6 +48,9 @@ fn outcome(outcome: &Outcome, filed: Option<&Filed>) -> Value {
     if let Some(trace) = &outcome.run {
         result["run"] = run(trace);
     }
+    if let Some(warning) = &outcome.warning {
+        result["warning"] = json!({ "text": warning.text, "run": warning.run.as_ref().map(run) });
+    }
     if let Some(details) = &outcome.polynomial {
         polynomial::add_json(details, &mut result);
     }

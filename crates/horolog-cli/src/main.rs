@@ -5,10 +5,12 @@ mod draw;
 mod files;
 mod input;
 mod json;
+mod liveness;
 mod messages;
 mod polynomial;
 mod progress;
 mod text;
+mod translate;
 mod verify;
 
 use std::process::ExitCode;
@@ -28,6 +30,7 @@ enum Command {
     Check(check::Arguments),
     Verify(verify::Arguments),
     Draw(draw::Arguments),
+    Translate(translate::Arguments),
 }
 
 /// The exit statuses. Where several apply, the last one listed here wins.
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
+        Command::Translate(arguments) => translate::run(&arguments),
     };
     let status = status.unwrap_or_else(|failure| {
         messages::print_failure(&failure);

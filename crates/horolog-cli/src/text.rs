@@ -54,6 +54,13 @@ pub fn print(outcome: &Outcome, filed: Option<&Filed>) -> io::Result<()> {
     for line in detail.into_iter().chain(run).chain(evidence) {
         let _ = write!(text, "\n  {}", plain(&line));
     }
+    if let Some(warning) = &outcome.warning {
+        let style = AnsiColor::Yellow.on_default().bold();
+        let _ = write!(text, "\n  {style}warning{style:#}: {}", warning.text);
+        for line in warning.run.iter().flat_map(run_lines) {
+            let _ = write!(text, "\n  {}", plain(&line));
+        }
+    }
     let written = writeln!(anstream::stdout(), "{text}");
     if let Verdict::Error(error) = &outcome.verdict {
         messages::print(Level::ERROR, error);

@@ -1,6 +1,6 @@
 //! Ultimately periodic words, and whether an automaton accepts one.
 
-use crate::automaton::Automaton;
+use crate::automaton::{Automaton, StateId};
 use crate::cycles::{Step, find_cycle};
 use crate::graph::Numbering;
 use crate::resources::Watch;
@@ -33,9 +33,19 @@ impl Automaton {
     /// # Panics
     /// If `cycle` is empty.
     pub fn accepts<L: AsRef<[u64]>>(&self, prefix: &[L], cycle: &[L]) -> bool {
+        self.accepts_from(self.initial(), prefix, cycle)
+    }
+
+    /// The same for runs that start in one of `states`.
+    pub fn accepts_from<L: AsRef<[u64]>>(
+        &self,
+        states: &[StateId],
+        prefix: &[L],
+        cycle: &[L],
+    ) -> bool {
         let word = Lasso::new(prefix, cycle);
         let mut pairs = Numbering::new();
-        for &state in self.initial() {
+        for &state in states {
             pairs.number((state, 0));
         }
         let (mut steps, mut source) = (Vec::new(), 0);

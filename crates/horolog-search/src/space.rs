@@ -198,6 +198,32 @@ pub fn mark_greatest(&mut self, greatest: bool) { if let Some(last) = self.entri
 #[inline]
 pub(crate) fn is_greatest(&self, index: usize) -> bool { self.entries[index].greatest }
 
+    /// Appends a copy of the state at `index`, with `tail` after its extent.
+    #[inline]
+    pub fn push_copy(&mut self, index: usize, tail: &[u64]) {
+        let (original, start) = (self.entries[index], self.entries[self.len() - 1].end);
+        let middle = start + original.end - original.start;
+        let end = middle + tail.len();
+        if self.words.len() < end {
+            self.words.resize(end, 0);
+        }
+        self.words.copy_within(original.start..original.end, start);
+        self.words[middle..end].copy_from_slice(tail);
+        self.entries.push(Entry { start, end, ..original });
+    }
+
+    /// Removes some states, and keeps the order of the rest.
+    pub fn remove(&mut self, indices: std::ops::Range<usize>) {
+        self.entries.drain(indices);
+    }
+
+    /// The key and the colours of the state at `index`, for changing them.
+    #[inline]
+    pub fn edit(&mut self, index: usize) -> (&mut [u64], &mut Colours) {
+        let Entry { start, colours, .. } = &mut self.entries[index];
+        (&mut self.words[*start..*start + self.key_words], colours)
+    }
+
     /// The state at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> Successor<'_> {

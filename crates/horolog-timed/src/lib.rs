@@ -17,5 +17,7 @@ mod space;
 mod step;
 mod system;
 
-pub use query::{Finding, Options, Verdict, check};
+pub use query::{
+    Claim, Decompose, Divergence, Finding, Options, Verdict, Warning, Zeno, check, refute,
+};
 pub use run::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};

@@ -43,8 +43,9 @@ impl Lane {
         Self::ALL.get(self as usize + 1).copied()
     }
 
+    /// The size of one bound.
     #[inline]
-    pub(crate) const fn bytes(self) -> usize {
+    pub const fn bytes(self) -> usize {
         1 << self as usize
     }
 

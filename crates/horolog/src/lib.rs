@@ -33,19 +33,23 @@ mod options;
 mod outcome;
 mod polynomial;
 mod queries;
+mod temporal;
 mod verify;
 mod watch;
 
 pub use draw::{Drawing, NoPicture};
 pub use horolog_algebra::Number;
 pub use horolog_polita::{Bound, Interval, ParameterSet, Value as BoundValue};
-pub use horolog_search::{SearchOrder, Stats};
-pub use horolog_timed::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};
+pub use horolog_search::{Emptiness, SearchOrder, Stats};
+pub use horolog_timed::{
+    Assignment, Decompose, Divergence, Ending, Move, Run, RunStep, Snapshot, Time, Warning, Zeno,
+};
 pub use message::{Error, Message};
 pub use model::{Format, Model};
 pub use options::{Cancel, Options};
 pub use outcome::{Outcome, Verdict};
 pub use polynomial::{PolynomialDetails, PolynomialRun, PolynomialStep};
 pub use queries::Queries;
+pub use temporal::{Notation, Untranslated, translate};
 pub use verify::Verification;
 pub use watch::{Observer, Progress};

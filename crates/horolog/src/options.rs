@@ -1,11 +1,12 @@
-//! Limits and choices of algorithm. None of them changes a verdict, except into `unknown`.
+//! Limits and choices of algorithm. Only `zeno` changes a verdict other than into `unknown`.
 
 use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use horolog_search::{EmptinessOptions, ReachOptions, SearchOrder};
+use horolog_search::{Emptiness, EmptinessOptions, ReachOptions, SearchOrder};
+use horolog_timed::{Decompose, Divergence, Zeno};
 
 /// How to check. Start from [`Options::default`], and set the fields that matter.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,17 @@ pub struct Options {
     pub memory_limit: Option<u64>,
     /// The order of reachability searches.
     pub search: SearchOrder,
+    /// Whether liveness queries count runs that take infinitely many steps in a finite time. By
+    /// default `E[]`, `A<>` and `-->` do, and `buchi`, `ltl`, `psl` and `never` do not.
+    pub zeno: Option<Zeno>,
+    /// The algorithm that looks for cycles.
+    pub emptiness: Emptiness,
+    /// The construction that leaves Zeno runs out.
+    pub divergence: Divergence,
+    /// Whether the automaton of a formula is split by strength.
+    pub decompose: Decompose,
+    /// Cycle searches match equal zones only. That is slower, and serves to compare.
+    pub no_subsumption: bool,
     /// Use all threads even on a small model. That is slower, and serves to test them.
     pub eager_threads: bool,
     /// Ends the check from another thread.
@@ -33,11 +45,17 @@ impl Options {
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZero::get);
         let mut reach = ReachOptions { threads, order: self.search, ..ReachOptions::default() };
-        let mut emptiness = EmptinessOptions { threads, ..EmptinessOptions::default() };
+        let mut emptiness = EmptinessOptions {
+            threads,
+            algorithm: self.emptiness,
+            subsumption: !self.no_subsumption,
+            ..EmptinessOptions::default()
+        };
         if self.eager_threads {
             (reach.solo_states, emptiness.solo_states) = (0, 0);
         }
-        horolog_timed::Options { reach, emptiness }
+        let Self { zeno, divergence, decompose, .. } = *self;
+        horolog_timed::Options { reach, emptiness, zeno, divergence, decompose }
     }
 }
 

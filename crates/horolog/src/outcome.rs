@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use horolog_model::Sources;
 use horolog_search::Stats;
-use horolog_timed::{Finding, Run};
+use horolog_timed::{Finding, Run, Warning};
 
 use crate::{Message, PolynomialDetails};
 
@@ -42,6 +42,8 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// The witness, the counterexample, or the run that leads to the error.
     pub run: Option<Run>,
+    /// Why the answer says less than it seems to.
+    pub warning: Option<Warning>,
     /// On a `.pita` model, the run and the exact values.
     pub polynomial: Option<PolynomialDetails>,
     /// The text of a file that [`Model::verify`](crate::Model::verify) accepts as proof of the
@@ -63,6 +65,7 @@ impl Outcome {
             query,
             verdict,
             run: None,
+            warning: None,
             polynomial: None,
             evidence,
             stats: Stats::default(),
@@ -80,7 +83,13 @@ impl Outcome {
             Found::Unsupported(reason) => Verdict::Unsupported(Message::new(sources, &reason)),
             Found::Error(error) => Verdict::Error(Message::new(sources, &error)),
         };
-        let run = finding.run.map(|run| *run);
-        Self { run, stats: finding.stats, elapsed: finding.elapsed, ..Self::new(query, verdict) }
+        let (run, warning) = (finding.run.map(|run| *run), finding.warning.map(|warning| *warning));
+        Self {
+            run,
+            warning,
+            stats: finding.stats,
+            elapsed: finding.elapsed,
+            ..Self::new(query, verdict)
+        }
     }
 }

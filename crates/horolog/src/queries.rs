@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use horolog_model::Sources;
+use horolog_model::{Query, Sources};
 use horolog_read::{QueryText, query_file};
 use horolog_search::Budget;
 
 use crate::model::{Content, read_text};
 use crate::polynomial::Session;
+use crate::temporal;
 use crate::watch::watched;
 use crate::{Error, Message, Model, Observer, Options, Outcome, Verdict};
 
@@ -78,9 +79,10 @@ impl<'a> Queries<'a> {
                 return session.answer(&self.texts, report);
             }
         };
-        let mut parsed = Vec::new();
+        let (mut parsed, mut claims) = (Vec::new(), Vec::new());
         for (index, text) in self.texts.iter().enumerate() {
             match document.query(text) {
+                Ok(query @ (Query::Temporal(..) | Query::Never(..))) => claims.push((index, query)),
                 Ok(query) => parsed.push((index, query)),
                 Err(error) => report(
                     index,
@@ -102,5 +104,10 @@ impl<'a> Queries<'a> {
                 );
             },
         );
+        for (index, query) in claims {
+            let mut sources = self.sources.clone();
+            let finding = temporal::check(document, &query, &mut sources, options, budget);
+            report(index, Outcome::from_finding(self.texts[index].text(), finding, &sources));
+        }
     }
 }

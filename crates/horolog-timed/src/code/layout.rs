@@ -111,6 +111,14 @@ impl Layout {
         field.read(key[field.word as usize])
     }
 
+    /// Changes one cell of a packed state to a value that its field can hold.
+    #[inline]
+    pub fn write(&self, key: &mut [u64], cell: usize, value: i64) {
+        let Field { word, shift, mask, zero } = self.slots[cell].field;
+        let word = &mut key[word as usize];
+        *word = *word & !(mask << shift) | ((value - zero) as u64) << shift;
+    }
+
     pub fn key_words(&self) -> usize {
         self.words.len()
     }

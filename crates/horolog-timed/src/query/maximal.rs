@@ -7,24 +7,25 @@
 use std::ops::ControlFlow;
 
 use horolog_model::{Diagnostic, Predicate};
-use horolog_search::{Acceptance, Colours, State, Successors};
+use horolog_search::{Acceptance, State, Successors};
 
-use super::{Checker, Cost, Finding, Verdict, persist};
-use crate::code::Failed;
+use super::omega::{END, Runs, STEP};
+use super::{Checker, Cost, Finding, Verdict, Zeno};
+use crate::analysis::clock_bounds::Demand;
+use crate::code::{Failed, Layout};
 use crate::predicate::{Test, TestCompiler};
-use crate::replay::lasso_run;
-use crate::space::{Mode, Space};
+use crate::run::Run;
+use crate::space::Mode;
 use crate::step::{StepKind, Stepper};
 use crate::system::System;
-
-/// A step of the model within the confinement, or the end of a run there.
-const STAYS: Colours = 1;
 
 struct Confined<'t> {
     within: &'t Test,
     /// Where the confinement may begin, and the cell that is 1 once it has; `None` for at the start.
     trigger: Option<(&'t Test, usize)>,
     reads_clocks: bool,
+    /// Whether runs into a time-lock count.
+    timelocks: bool,
 }
 
 impl Mode for Confined<'_> {
@@ -61,18 +62,21 @@ impl Mode for Confined<'_> {
             (stepper.confinement, stepper.wants_enablings) = (None, false);
             return stepper.successors(0, out);
         }
-        (stepper.confinement, stepper.wants_enablings) = (Some(self.within), true);
+        (stepper.confinement, stepper.wants_enablings) = (Some(self.within), self.timelocks);
         stepper.settle()?;
         stepper.cross(out)?;
         if stepper.source.can_idle() {
-            stepper.end(state, StepKind::Idle, STAYS, out);
+            stepper.end(state, StepKind::Idle, STEP | END, out);
             return Ok(());
         }
-        stepper.successors(STAYS, out)?;
+        stepper.successors(STEP, out)?;
+        if !self.timelocks {
+            return Ok(());
+        }
         stepper.deadlocks.find(&stepper.zone, &stepper.source, &stepper.enablings);
         stepper.deadlocks.spare_crossings(&stepper.zone, &stepper.crossings);
         if !stepper.deadlocks.zones().is_empty() {
-            stepper.end(state, StepKind::Timelock, STAYS, out);
+            stepper.end(state, StepKind::Timelock, STEP | END, out);
         }
         Ok(())
     }
@@ -112,20 +116,49 @@ impl Checker<'_> {
         }
         let (trigger, within) =
             (trigger.map(|p| compiler.compile(p, true)), compiler.compile(predicate, wanted));
-        let mut demand = std::mem::take(&mut compiler.demand);
+        let demand = std::mem::take(&mut compiler.demand);
         let (trigger, within) = (trigger.transpose()?, within?);
-        demand.exact = true;
         let verdict = |holds| if holds { Verdict::Satisfied } else { Verdict::Violated };
-        persist(|| {
-            let mut system = self.system(&demand)?;
-            let trigger = trigger.as_ref().map(|test| (test, system.layout.add(2)));
-            let mode =
-                Confined { within: &within, trigger, reads_clocks: !demand.needs.is_empty() };
-            let space = Space { system: &system, mode: &mode, budget: self.budget };
-            Ok(match self.find_lasso(space, &Acceptance::all_of(STAYS), cost)? {
-                Some(lasso) => Finding::shown_by(verdict(wanted), lasso_run(space, &lasso, false)),
-                None => Finding::new(verdict(!wanted), None),
-            })
+        let zeno = self.zeno(Zeno::Include);
+        let stay = Stay {
+            trigger: trigger.as_ref(),
+            within: &within,
+            zeno,
+            timelocks: zeno == Zeno::Include,
+        };
+        Ok(match self.confined_run(stay, demand, None, cost)? {
+            Some(run) => Finding::new(verdict(wanted), Some(run)),
+            None if stay.timelocks => Finding::new(verdict(!wanted), None),
+            None => self.for_lack_of_runs(verdict(!wanted), zeno, cost),
         })
     }
+
+    /// Such a run, if there is one. `demand` is that of the two tests.
+    pub(super) fn confined_run(
+        &self,
+        stay: Stay<'_>,
+        mut demand: Demand,
+        ration: Option<u64>,
+        cost: &mut Cost,
+    ) -> Result<Option<Run>, Finding> {
+        let Stay { trigger, within, zeno, timelocks } = stay;
+        let reads_clocks = !demand.needs.is_empty();
+        demand.exact = timelocks || reads_clocks;
+        let mode = |layout: &mut Layout| -> Box<dyn Mode> {
+            let trigger = trigger.map(|test| (test, layout.add(2)));
+            Box::new(Confined { within, trigger, reads_clocks, timelocks })
+        };
+        let acceptance = Acceptance::all_of(STEP);
+        let runs = Runs { mode: &mode, demand, acceptance, gate: STEP, colours: 0, zeno, ration };
+        self.find_run(&runs, cost)
+    }
+}
+
+/// The runs that stay `within` a test, from the start or from a state with `trigger` on.
+#[derive(Clone, Copy)]
+pub(super) struct Stay<'t> {
+    pub trigger: Option<&'t Test>,
+    pub within: &'t Test,
+    pub zeno: Zeno,
+    pub timelocks: bool,
 }

@@ -3,6 +3,7 @@
 mod clock_graph;
 mod goals;
 mod maximal;
+mod omega;
 mod reachability;
 mod unbounded;
 mod value_set;
@@ -17,6 +18,7 @@ use horolog_search::{
 };
 
 use self::goals::Goal;
+pub use self::omega::{Claim, Decompose, Divergence, Warning, Zeno, refute};
 use self::reachability::Outcome;
 use crate::analysis::clock_bounds::Demand;
 use crate::code::Fault;
@@ -27,13 +29,19 @@ use crate::run::Run;
 use crate::space::Space;
 use crate::system::{System, Widths};
 
-/// How to search. Nothing here changes a verdict.
+/// How to search. Nothing here but `zeno` changes a verdict.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// For reachability.
     pub reach: ReachOptions,
     /// For cycles.
     pub emptiness: EmptinessOptions,
+    /// Which runs liveness queries are about; by default, each kind of query has its own rule.
+    pub zeno: Option<Zeno>,
+    /// How Zeno runs are left out.
+    pub divergence: Divergence,
+    /// Whether automata are split by strength.
+    pub decompose: Decompose,
 }
 
 /// The answer to a query.
@@ -60,6 +68,8 @@ pub struct Finding {
     pub verdict: Verdict,
     /// The witness or counterexample, or the way to the error.
     pub run: Option<Box<Run>>,
+    /// Why the answer says less than it seems to.
+    pub warning: Option<Box<Warning>>,
     /// The work of the searches that it took, shared ones in full.
     pub stats: Stats,
     /// Their time.
@@ -67,8 +77,10 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn new(verdict: Verdict, run: Option<Run>) -> Self {
-        Self { verdict, run: run.map(Box::new), stats: Stats::default(), elapsed: Duration::ZERO }
+    /// A finding that has cost nothing.
+    pub fn new(verdict: Verdict, run: Option<Run>) -> Self {
+        let (run, stats) = (run.map(Box::new), Stats::default());
+        Self { verdict, run, warning: None, stats, elapsed: Duration::ZERO }
     }
 
     /// What a search's run shows, unless stopwatches only made it look possible.
@@ -230,7 +242,7 @@ fn observe<'q>(query: &'q Query, visit: &mut impl FnMut(&'q Expr)) {
 }
 
 /// Answers every query, cheapest first, and hands each finding to `report` with the query's index
-/// as soon as it is known.
+/// as soon as it is known. Formulas and automata go to [`refute`] instead.
 pub fn check(
     network: &Network,
     queries: &[&Query],
@@ -238,6 +250,9 @@ pub fn check(
     budget: &Budget,
     report: &mut dyn FnMut(usize, Finding),
 ) {
+    if queries.is_empty() {
+        return;
+    }
     let mut observed = Vec::new();
     queries.iter().for_each(|query| observe(query, &mut |expr| observed.push(expr)));
     let program = network.unsupported.clone().map_or_else(|| Program::new(network, &observed), Err);
@@ -297,11 +312,10 @@ pub fn check(
             Query::LeadsTo(p, q) => {
                 checker.maximal_run(&mut compiler, Some(p), q, false, &mut cost)
             }
-            Query::Buchi(_) | Query::Temporal(..) | Query::Never(..) => Err(Diagnostic::new(
-                network.processes[0].span,
-                "`buchi`, `ltl`, `psl` and `never` cannot be checked",
-            )
-            .into()),
+            Query::Buchi(predicates) => checker.buchi(&mut compiler, predicates, &mut cost),
+            Query::Temporal(_, _, span) | Query::Never(_, span) => {
+                Err(Diagnostic::new(*span, "this has to be turned into a claim first").into())
+            }
             _ => continue,
         };
         report(index, finding.unwrap_or_else(|finding| finding).costing(cost));

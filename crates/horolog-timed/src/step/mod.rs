@@ -3,6 +3,7 @@
 //! A state's zone is closed under the delays that its locations allow.
 
 mod arrive;
+mod clock_colours;
 mod confine;
 mod deadlock;
 mod moves;
@@ -14,6 +15,7 @@ use horolog_model::OutOfRange;
 use horolog_search::{Budget, Colours, State, Successors};
 use horolog_zone::{Constraint, Zone};
 
+pub(crate) use self::clock_colours::ClockColours;
 pub(crate) use self::deadlock::Deadlocks;
 use self::moves::{Finder, Moves, Partial};
 pub(crate) use self::pieces::Conjunctions;
@@ -90,6 +92,8 @@ pub(crate) struct Stepper<'a> {
     /// If set, successors are cut down to where it holds, and time passes only within it.
     pub confinement: Option<&'a Test>,
     pub ticker: Option<Ticker>,
+    /// By global clock, the colours of the steps that use it; empty if no step gets any.
+    pub clock_colours: &'a [ClockColours],
     /// The conditions under which each move is possible, invariants of its target included, in
     /// local clocks. They are collected with priorities, or if `wants_enablings`.
     pub enablings: Conjunctions,
@@ -128,6 +132,7 @@ impl<'a> Stepper<'a> {
             source: Timing::default(),
             confinement: None,
             ticker: None,
+            clock_colours: &[],
             enablings: Conjunctions::default(),
             wants_enablings: false,
             crossings: Conjunctions::default(),
@@ -287,6 +292,7 @@ impl<'a> Stepper<'a> {
         }
         let result = self.update(edges, narrowed).and_then(|urgent| match urgent {
             Some(urgent) => {
+                let colours = colours | self.colours_of_step(guard);
                 self.arrive(arrive::Arrival { edges, guard, narrowed, urgent, colours }, out)
             }
             None => Ok(false),

@@ -1,0 +1,163 @@
+//! The search for a run, with as little of a construction for time divergence as will do.
+//!
+//! A graph that lets some Zeno cycles through still settles the question if it has no accepting
+//! cycle, or if time can diverge on the one that is found. Any other cycle says what to add.
+
+use horolog_model::Conjunct;
+use horolog_search::{Acceptance, Lasso};
+use horolog_zone::ClockBounds;
+
+use super::guessing::{Guessing, Watched};
+use super::ticking::Ticking;
+use super::vacuity::Rationed;
+use super::{Divergence, FIRST_OWN, Runs, STEP, TIME, Zeno};
+use crate::analysis::interval::Interval;
+use crate::analysis::needs::Needs;
+use crate::query::{Checker, Cost, Finding, Setback, persist};
+use crate::replay::{Replay, lasso_run};
+use crate::run::{Ending, Run};
+use crate::space::{Mode, Space};
+use crate::step::{StepKind, Ticker};
+use crate::system::System;
+
+/// What a search of a guessing graph comes to.
+enum Round {
+    Settled(Option<Run>),
+    /// It found a Zeno cycle, which these clocks spoil.
+    Spoilt(Watched),
+}
+
+/// The run of a lasso that is known to count.
+fn shown(space: Space<'_>, lasso: &Lasso, zeno: Zeno) -> Result<Run, Setback> {
+    lasso_run(space, lasso, zeno == Zeno::Exclude)?.ok_or_else(|| Finding::approximate().into())
+}
+
+impl Checker<'_> {
+    /// One of the runs, if there is any.
+    pub(in crate::query) fn find_run(
+        &self,
+        runs: &Runs<'_>,
+        cost: &mut Cost,
+    ) -> Result<Option<Run>, Finding> {
+        if runs.zeno == Zeno::Include {
+            return persist(|| {
+                let mut system = self.system(&runs.demand)?;
+                let mode = (runs.mode)(&mut system.layout);
+                self.on_lasso(runs, (&system, &*mode), Acceptance::True, cost, |space, lasso| {
+                    shown(space, lasso, runs.zeno)
+                })
+            });
+        }
+        let plain = runs.demand.needs.is_empty() && self.has_plain_clocks();
+        let mut watched = match self.options.divergence {
+            Divergence::Auto => Some(Watched::default()),
+            Divergence::Guess if plain => Some(Watched::default()),
+            Divergence::Acceptance if plain => Some(Watched::all(self.program)),
+            _ => None,
+        };
+        while let Some(mut known) = watched.take() {
+            match self.guess(runs, &known, plain, cost)? {
+                Round::Settled(run) => return Ok(run),
+                Round::Spoilt(more) => {
+                    let before = known.clone();
+                    known.paired.extend(more.paired);
+                    known.guessed.extend(more.guessed);
+                    watched = (known != before).then_some(known);
+                }
+            }
+        }
+        self.tick(runs, cost)
+    }
+
+    /// Whether every clock runs, is only ever reset to 0, and is compared with no other.
+    fn has_plain_clocks(&self) -> bool {
+        let facts = &self.program.clock_facts;
+        let locations = self.program.network.processes.iter().flat_map(|p| &p.locations);
+        let mut rates = false;
+        for part in locations.flat_map(|location| &location.invariant) {
+            part.walk(&mut |part| rates |= matches!(part, Conjunct::Rate(..)));
+        }
+        !rates
+            && facts.constants().cuts.is_empty()
+            && facts.writes().all(|write| !write.is_copy() && write.offset == Interval::point(0))
+    }
+
+    /// What `conclude` makes of a lasso of the runs that also meets `more`.
+    fn on_lasso<T>(
+        &self,
+        runs: &Runs<'_>,
+        (system, mode): (&System<'_>, &dyn Mode),
+        more: Acceptance,
+        cost: &mut Cost,
+        conclude: impl FnOnce(Space<'_>, &Lasso) -> Result<T, Setback>,
+    ) -> Result<Option<T>, Setback> {
+        let rationed = runs
+            .ration
+            .map(|ration| Rationed::new(mode, ration.saturating_sub(cost.stats.visited)));
+        let mode = rationed.as_ref().map_or(mode, |rationed| rationed);
+        let space = Space { system, mode, budget: self.budget };
+        let acceptance = Acceptance::And(vec![runs.acceptance.clone(), more]);
+        self.find_lasso(space, &acceptance, cost)?.map(|lasso| conclude(space, &lasso)).transpose()
+    }
+
+    /// Searches the guessing graph. Unless the clocks are `plain`, none may be watched, and only
+    /// fixed delays show that time diverges. No clock is blamed where that graph cannot help.
+    fn guess(
+        &self,
+        runs: &Runs<'_>,
+        watched: &Watched,
+        plain: bool,
+        cost: &mut Cost,
+    ) -> Result<Round, Finding> {
+        let clocks = self.program.network.clocks.len();
+        let Some(colours) = watched.colours(clocks, FIRST_OWN + runs.colours) else {
+            return Ok(Round::Spoilt(Watched::default()));
+        };
+        let conclude = |space: Space<'_>, lasso: &Lasso| {
+            if !plain {
+                let certain =
+                    |run: &Run| !matches!(run.ending, Ending::Loop { fixed_delays: false, .. });
+                return Ok(match lasso_run(space, lasso, true)?.filter(certain) {
+                    None => Round::Spoilt(Watched::default()),
+                    run => Round::Settled(run),
+                });
+            }
+            let steps = Replay::new(space, lasso.stem.iter().chain(&lasso.cycle).copied()).steps;
+            let idles = steps.last().is_some_and(|step| step.kind == StepKind::Idle);
+            let cycle: Vec<_> =
+                steps.into_iter().skip(lasso.stem.len()).map(|step| step.leg).collect();
+            Ok(match Watched::spoiling(&cycle).filter(|_| !idles) {
+                Some(clocks) => Round::Spoilt(clocks),
+                None => Round::Settled(Some(shown(space, lasso, runs.zeno)?)),
+            })
+        };
+        let round = persist(|| {
+            let mut system = self.system(&runs.demand)?;
+            let inner = (runs.mode)(&mut system.layout);
+            let mode = Guessing::new(&*inner, &colours, &system);
+            self.on_lasso(runs, (&system, &mode), mode.acceptance(), cost, conclude)
+        })?;
+        Ok(round.unwrap_or(Round::Settled(None)))
+    }
+
+    /// Searches the graph with an extra clock.
+    fn tick(&self, runs: &Runs<'_>, cost: &mut Cost) -> Result<Option<Run>, Finding> {
+        let clock = self.program.network.clocks.len() as u16 + 1;
+        let ticker = Ticker { clock, period: 1, shadows: None };
+        let (mut demand, mut needs) = (runs.demand.clone(), Needs::default());
+        needs.bound(clock, ClockBounds { lower: ticker.period, upper: ClockBounds::NEVER });
+        demand.needs.push((None, needs));
+        persist(|| {
+            let mut system = self.system(&demand)?;
+            let inner = (runs.mode)(&mut system.layout);
+            let mode = Ticking { inner: &*inner, ticker, gate: runs.gate };
+            self.on_lasso(
+                runs,
+                (&system, &mode),
+                Acceptance::all_of(STEP | TIME),
+                cost,
+                |space, lasso| shown(space, lasso, runs.zeno),
+            )
+        })
+    }
+}

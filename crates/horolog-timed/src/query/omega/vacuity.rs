@@ -1,0 +1,107 @@
+//! Noticing that a verdict holds only because the model has no run that counts.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use horolog_search::{Halt, Limit, State, Successors};
+
+use super::Zeno;
+use crate::analysis::clock_bounds::Demand;
+use crate::code::Failed;
+use crate::predicate::Test;
+use crate::query::maximal::Stay;
+use crate::query::{Checker, Cost, Finding, Options, Verdict};
+use crate::run::Run;
+use crate::space::Mode;
+use crate::step::Stepper;
+use crate::system::System;
+
+/// The look for any run at all may visit so many states more than twice the query's own.
+const RATION: u64 = 10_000;
+
+/// Why a verdict says less than it seems to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// What is wrong.
+    pub text: String,
+    /// A run that shows how.
+    pub run: Option<Run>,
+}
+
+/// A mode that gives up after so many states.
+pub(super) struct Rationed<'m> {
+    inner: &'m dyn Mode,
+    ration: u64,
+    visited: AtomicU64,
+}
+
+impl<'m> Rationed<'m> {
+    pub fn new(inner: &'m dyn Mode, ration: u64) -> Self {
+        Self { inner, ration, visited: 0.into() }
+    }
+}
+
+impl Mode for Rationed<'_> {
+    fn prepare<'a>(&'a self, stepper: &mut Stepper<'a>) {
+        self.inner.prepare(stepper);
+    }
+
+    fn initial<'a>(
+        &'a self,
+        stepper: &mut Stepper<'a>,
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
+        self.inner.initial(stepper, out)
+    }
+
+    fn expand<'a>(
+        &'a self,
+        stepper: &mut Stepper<'a>,
+        state: State<'_>,
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
+        self.inner.expand(stepper, state, out)
+    }
+
+    fn inspect(&self, _: &mut Stepper<'_>) -> Result<(), Halt> {
+        if self.visited.fetch_add(1, Relaxed) < self.ration {
+            Ok(())
+        } else {
+            Err(Limit::Capacity.into())
+        }
+    }
+
+    fn is_transient(&self, system: &System<'_>, key: &[u64]) -> bool {
+        self.inner.is_transient(system, key)
+    }
+}
+
+impl Checker<'_> {
+    /// The finding of a query that has found no run at this `cost`, with a warning if a short look
+    /// shows that the model has none to offer.
+    pub(in crate::query) fn for_lack_of_runs(
+        &self,
+        verdict: Verdict,
+        zeno: Zeno,
+        cost: &Cost,
+    ) -> Finding {
+        let finding = Finding::new(verdict, None);
+        if self.program.network.rules.untimed {
+            return finding;
+        }
+        let checker =
+            Checker { options: &Options::default(), widths: self.widths.clone(), ..*self };
+        let any_run = |zeno, timelocks| {
+            let stay =
+                Stay { trigger: None, within: &Test::Junction(true, Vec::new()), zeno, timelocks };
+            let ration = Some(RATION + 2 * cost.stats.visited);
+            checker.confined_run(stay, Demand::default(), ration, &mut Cost::default())
+        };
+        if !matches!(any_run(zeno, false), Ok(None)) {
+            return finding;
+        }
+        let text =
+            "the model has no run on which time diverges, so this verdict says nothing about it";
+        let run = any_run(Zeno::Include, true).ok().flatten();
+        Finding { warning: Some(Box::new(Warning { text: text.into(), run })), ..finding }
+    }
+}
