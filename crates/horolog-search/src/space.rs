@@ -62,6 +62,11 @@ pub trait StateSpace: Sync {
     /// A successor generator for one thread.
     fn explorer(&self) -> Box<dyn Explorer + '_>;
 
+    /// False only if every extent is empty. A search then needs less memory.
+    fn has_extents(&self) -> bool {
+        true
+    }
+
     /// Whether states with this key are known to lie on no accepting cycle. Cycle searches may
     /// then treat them as a reachability search would, with full subsumption. Keys on one cycle
     /// agree on this.
@@ -115,8 +120,8 @@ pub struct Successor<'a> {
 struct Entry {
     start: usize,
     end: usize,
- colours: Colours,
- greatest: bool,
+    colours: Colours,
+    greatest: bool,
 }
 
 /// A reusable list of states, in one flat buffer.
@@ -185,18 +190,33 @@ impl Successors {
         }
         match key {
             [word] => self.words[start] = *word,
+            [low, high] => self.words[start..start + 2].copy_from_slice(&[*low, *high]),
             _ => self.words[start..extent].copy_from_slice(key),
         }
         let end = extent + write(&mut self.words[extent..extent + room]);
-        self.entries.push(Entry { start, end, colours, greatest: false }); }
+        self.entries.push(Entry { start, end, colours, greatest: false });
+    }
 
-/// Says that no extent is above that of the last state, so that it is never expanded in vain.
-/// This is only a hint for the search order.
-#[inline]
-pub fn mark_greatest(&mut self, greatest: bool) { if let Some(last) = self.entries.last_mut() { last.greatest = greatest; } }
+    /// Says that no extent is above that of the last state, so that it is never expanded in vain.
+    /// This is only a hint for the search order.
+    #[inline]
+    pub fn mark_greatest(&mut self, greatest: bool) {
+        if let Some(last) = self.entries.last_mut() {
+            last.greatest = greatest;
+        }
+    }
 
-#[inline]
-pub(crate) fn is_greatest(&self, index: usize) -> bool { self.entries[index].greatest }
+    #[inline]
+    pub(crate) fn is_greatest(&self, index: usize) -> bool {
+        self.entries[index].greatest
+    }
+
+    /// Appends a state without an extent, and gives its key for changing it.
+    #[inline]
+    pub fn push_key(&mut self, key: &[u64], colours: Colours) -> &mut [u64] {
+        self.push_with(key, colours, 0, |_| 0);
+        self.edit(self.len() - 1).0
+    }
 
     /// Appends a copy of the state at `index`, with `tail` after its extent.
     #[inline]

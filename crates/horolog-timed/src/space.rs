@@ -102,6 +102,10 @@ impl StateSpace for Space<'_> {
         Box::new(self.walker())
     }
 
+    fn has_extents(&self) -> bool {
+        self.system.clocks() > 0
+    }
+
     fn is_transient(&self, key: &[u64]) -> bool {
         self.mode.is_transient(self.system, key)
     }

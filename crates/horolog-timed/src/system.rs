@@ -10,6 +10,7 @@ use horolog_zone::{Bound, ClockBounds, Constraint, Kernels, Lane};
 use crate::analysis::clock_bounds::Demand;
 use crate::analysis::needs::{Needs, PRESENT};
 use crate::code::Layout;
+use crate::firing::Firing;
 use crate::program::{EdgeNo, Program};
 
 /// How much room bounds and values get. A search that finds it too little starts again with more.
@@ -60,6 +61,8 @@ pub(crate) struct System<'a> {
     pub program: &'a Program<'a>,
     pub layout: Layout,
     pub kernels: Kernels,
+    /// The quick way to the successors of a net.
+    pub firing: Option<Firing>,
     /// 1 in an initial state that breaks an invariant and cannot wait until it holds.
     pub stuck_cell: usize,
     users: Vec<Users>,
@@ -131,6 +134,7 @@ impl<'a> System<'a> {
         let mut system = Self {
             program,
             kernels: Kernels::new(lane.max(widths.lane)),
+            firing: Firing::new(network, &layout),
             stuck_cell,
             users: vec![blank; network.clocks.len().max(last) + 1],
             entries: Vec::new(),

@@ -57,7 +57,7 @@ pub(super) fn take_over<'a>(
     if let Err(limit) = spread(&mut first, &mut partitions) {
         return (vec![first], Err(limit.into()));
     }
-    first.states = Antichains::new(space.key_words(), space.order());
+    first.states = Antichains::new(space);
 
     let (doors, inboxes): (_, Vec<_>) = (0..threads)
         .map(|_| channel())

@@ -12,7 +12,8 @@ pub(crate) struct Origin {
     pub hash: Hash,
     pub link: Link,
     pub depth: u32,
- pub greatest: bool, }
+    pub greatest: bool,
+}
 
 /// Successors that are not yet stored.
 pub(crate) struct Batch {
@@ -39,7 +40,10 @@ impl Batch {
         }
         self.origins.extend((first..self.states.len()).map(|index| Origin {
             hash: Hash::of(self.states.get(index).state.key),
-            link: Link::new(parent, index - first), depth, greatest: self.states.is_greatest(index) }));
+            link: Link::new(parent, index - first),
+            depth,
+            greatest: self.states.is_greatest(index),
+        }));
         Ok(&self.origins[first..])
     }
 }
@@ -65,8 +69,9 @@ pub(crate) struct Partition<'a> {
     pub waiting: Waiting,
     pub noted: Vec<Node>,
     pub visited: u64,
-/// The expanded states that were covered later.
- wasted: u64, }
+    /// The expanded states that were covered later.
+    wasted: u64,
+}
 
 /// Below this many states the tables fit in the cache, and storing successors at once keeps the
 /// search order exact.
@@ -81,11 +86,13 @@ impl<'a> Partition<'a> {
     pub fn new(id: usize, space: &'a dyn StateSpace, order: SearchOrder) -> Self {
         Self {
             id,
-            states: Antichains::new(space.key_words(), space.order()),
+            states: Antichains::new(space),
             trail: Trail::new(),
             waiting: Waiting::new(order),
             noted: Vec::new(),
-            visited: 0, wasted: 0 }
+            visited: 0,
+            wasted: 0,
+        }
     }
 
     pub fn node(&self, stored: Stored) -> Node {
@@ -114,14 +121,21 @@ impl<'a> Partition<'a> {
     pub fn offer(&mut self, state: State<'_>, origin: Origin) -> Result<(), Limit> {
         if let Some((stored, overtakes)) = self.store(state, origin)? {
             self.wasted += u64::from(overtakes);
-let urgency = if origin.greatest { Urgency::Greatest } else if overtakes && self.wasted * TOLERANCE > self.visited { Urgency::Overtakes } else { Urgency::None };
-self.waiting.push(stored, origin.depth, urgency);
+            let urgency = if origin.greatest {
+                Urgency::Greatest
+            } else if overtakes && self.wasted * TOLERANCE > self.visited {
+                Urgency::Overtakes
+            } else {
+                Urgency::None
+            };
+            self.waiting.push(stored, origin.depth, urgency);
         }
         Ok(())
     }
 
     /// Offers all of a batch, and empties it.
     pub fn offer_all(&mut self, batch: &mut Batch) -> Result<(), Limit> {
+        self.states.prefetch_further(batch.origins.iter().map(|origin| origin.hash));
         for (successor, &origin) in batch.states.iter().zip(&batch.origins) {
             self.offer(successor.state, origin)?;
         }
@@ -138,7 +152,11 @@ self.waiting.push(stored, origin.depth, urgency);
         is_ours: impl Fn(Hash) -> bool,
     ) -> Result<(), Interruption> {
         let level = self.waiting.level();
-        let rounds = if self.waiting.len() > 4 * BATCH && self.states.len() > CACHED_STATES { BATCH } else { 1 };
+        let rounds = if self.waiting.len() > 4 * BATCH && self.states.len() > CACHED_STATES {
+            BATCH
+        } else {
+            1
+        };
         for _ in 0..rounds {
             let Some((stored, depth)) = self.waiting.pop() else { break };
             if self.trail.claim(stored.node) {

@@ -1,7 +1,8 @@
 //! The maximal states seen so far: for each key, extents of which none covers another.
 
+use super::bare::BareKeys;
 use super::{ExtentId, Extents, Hash, KeyId, Keys};
-use crate::{Limit, Order, State};
+use crate::{Limit, Order, State, StateSpace};
 
 /// A state in the table, with the number that its search gave it.
 #[derive(Clone, Copy, Debug)]
@@ -9,6 +10,12 @@ pub(crate) struct Stored {
     pub key: KeyId,
     pub extent: ExtentId,
     pub node: u32,
+}
+
+impl Stored {
+    fn bare(node: u32) -> Self {
+        Self { key: KeyId(0), extent: ExtentId::EMPTY, node }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +52,8 @@ impl Value {
 /// A set of states that keeps only the maximal ones.
 pub(crate) struct Antichains<'a> {
     order: &'a dyn Order,
+    /// For a space without extents, this takes the place of all that follows.
+    bare: Option<BareKeys>,
     keys: Keys,
     extents: Extents,
     /// Scanned from the back, where the newest members and the latest hits are.
@@ -57,10 +66,11 @@ fn signature(order: &dyn Order, extent: &[u64]) -> [u64; 2] {
 }
 
 impl<'a> Antichains<'a> {
-    pub fn new(key_words: usize, order: &'a dyn Order) -> Self {
+    pub fn new(space: &'a dyn StateSpace) -> Self {
         Self {
-            order,
-            keys: Keys::new(key_words),
+            order: space.order(),
+            bare: (!space.has_extents()).then(|| BareKeys::new(space.key_words())),
+            keys: Keys::new(space.key_words()),
             extents: Extents::new(),
             buckets: Vec::new(),
             len: 0,
@@ -74,15 +84,29 @@ impl<'a> Antichains<'a> {
     /// The words of a state that has not been displaced.
     #[inline]
     pub fn state<'s>(&'s self, stored: &'s Stored) -> State<'s> {
+        if let Some(bare) = &self.bare {
+            return State { key: bare.key(stored.node), extent: &[] };
+        }
         State { key: self.keys.key(&stored.key), extent: self.extents.get(stored.extent) }
     }
 
     #[inline]
     pub fn prefetch(&self, hash: Hash) {
-        self.keys.prefetch(hash);
+        match &self.bare {
+            Some(bare) => bare.prefetch(hash),
+            None => self.keys.prefetch(hash),
+        }
     }
 
-    /// Adds the state as `node`, which is not 0, unless a stored one covers it. The nodes of the
+    /// Starts to load what those prefetches have pointed to.
+    #[inline]
+    pub fn prefetch_further(&self, hashes: impl Iterator<Item = Hash>) {
+        if let Some(bare) = &self.bare {
+            hashes.for_each(|hash| bare.prefetch_key(hash));
+        }
+    }
+
+    /// Adds the state as `node`, which counts up from 1, unless a stored one covers it. The nodes of the
     /// states that it covers in turn go to `displaced`.
     #[inline]
     pub fn insert(
@@ -93,6 +117,11 @@ impl<'a> Antichains<'a> {
         mut displaced: impl FnMut(u32),
     ) -> Result<Option<Stored>, Limit> {
         debug_assert_ne!(node, 0);
+        if let Some(bare) = &mut self.bare {
+            let new = bare.insert(hash, state.key, node)?;
+            self.len += u64::from(new);
+            return Ok(new.then_some(Stored::bare(node)));
+        }
         let (key, value) = self.keys.entry(hash, state.key)?;
         let mut bucket = None;
         match Value::unpack(*value) {
@@ -161,6 +190,7 @@ impl<'a> Antichains<'a> {
         state: State<'_>,
         wanted: impl Fn(u32) -> bool,
     ) -> Option<(u32, bool)> {
+        debug_assert!(self.bare.is_none(), "only states with extents are covered");
         let covers = |extent, node| match (wanted(node), extent) {
             (false, _) => None,
             (true, ExtentId::EMPTY) => Some((node, true)),
@@ -183,7 +213,8 @@ impl<'a> Antichains<'a> {
 
     /// All states, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = Stored> {
-        self.keys.iter().flat_map(|(key, value)| {
+        let bare = (1..=self.len as u32).take_while(|_| self.bare.is_some()).map(Stored::bare);
+        bare.chain(self.keys.iter().flat_map(|(key, value)| {
             let (one, many) = match Value::unpack(value) {
                 Value::One(extent, node) => (Some(Stored { key, extent, node }), &[][..]),
                 Value::Many(index) => (None, &self.buckets[index][..]),
@@ -193,7 +224,7 @@ impl<'a> Antichains<'a> {
                 extent: m.extent,
                 node: m.node,
             }))
-        })
+        }))
     }
 }
 

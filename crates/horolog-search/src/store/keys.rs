@@ -13,7 +13,7 @@ const SEGMENTS: usize = 8;
 /// its number and half its hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct KeyId(u64);
+pub(crate) struct KeyId(pub(super) u64);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

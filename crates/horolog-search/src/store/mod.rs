@@ -2,6 +2,7 @@
 
 mod antichain;
 mod atomics;
+mod bare;
 mod extents;
 mod hash;
 mod keys;

@@ -7,7 +7,7 @@ use crate::analysis::values::Values;
 
 /// One cell's bits. A cell that is outside the state, or never changes, has none.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Field {
+pub(crate) struct Field {
     pub word: u32,
     pub shift: u32,
     pub mask: u64,
@@ -109,6 +109,12 @@ impl Layout {
     pub fn read(&self, key: &[u64], cell: usize) -> i64 {
         let field = &self.slots[cell].field;
         field.read(key[field.word as usize])
+    }
+
+    /// A cell's field, if every value that fits it is in the cell's range.
+    pub fn closed_field(&self, cell: usize) -> Option<Field> {
+        let Slot { range, field, .. } = self.slots[cell];
+        (field.zero.saturating_add_unsigned(field.mask) <= range.high).then_some(field)
     }
 
     /// Changes one cell of a packed state to a value that its field can hold.

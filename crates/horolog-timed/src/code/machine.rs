@@ -85,6 +85,12 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The state that was loaded.
+    #[inline]
+    pub fn key(&self) -> &[u64] {
+        &self.key
+    }
+
     /// Goes back to the state that a new machine has.
     pub fn reset(&mut self) {
         self.load(&self.layout.initial_key());

@@ -8,6 +8,6 @@ mod stmt;
 
 pub(crate) use expr::{Code, Compiler};
 pub(crate) use guard::{AtomCode, GuardCode};
-pub(crate) use layout::Layout;
+pub(crate) use layout::{Field, Layout};
 pub(crate) use machine::{Failed, Fault, Machine};
 pub(crate) use stmt::UpdateCode;

@@ -206,6 +206,12 @@ impl<'a> Stepper<'a> {
         if self.is_stuck() {
             return Ok(());
         }
+        if let Some(firing) = &self.system.firing
+            && (self.record.is_none() && self.confinement.is_none() && !self.wants_enablings)
+            && firing.fire(self.m.key(), colours, out)
+        {
+            return Ok(());
+        }
         let program = self.system.program;
         Finder {
             program,

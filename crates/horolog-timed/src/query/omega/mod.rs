@@ -3,6 +3,7 @@
 mod decomposition;
 mod divergence;
 mod guessing;
+mod haunts;
 mod product;
 mod recurrence;
 mod ticking;

@@ -4,6 +4,7 @@ use horolog_model::Predicate;
 use horolog_omega::MAX_COLOURS;
 use horolog_search::{Acceptance, Colours, State, Successors};
 
+use super::haunts::Haunt;
 use super::{FIRST_OWN, Runs, STEP, Zeno, letters};
 use crate::analysis::clock_bounds::Demand;
 use crate::code::{Failed, Layout};
@@ -11,6 +12,7 @@ use crate::predicate::{Formula, Test, TestCompiler};
 use crate::query::{Checker, Cost, Finding, Verdict};
 use crate::space::Mode;
 use crate::step::Stepper;
+use crate::system::System;
 
 impl Stepper<'_> {
     /// Whether the loaded state passes a test that reads no clock.
@@ -28,6 +30,8 @@ struct Recurrence<'t> {
     queued: &'t [Test],
     /// Holds the position of the one that is awaited.
     cell: usize,
+    /// A state lies on an accepting cycle only if it is within all of these.
+    haunts: &'t [Haunt],
 }
 
 impl Mode for Recurrence<'_> {
@@ -66,6 +70,13 @@ impl Mode for Recurrence<'_> {
         }
         Ok(())
     }
+
+    fn is_transient(&self, system: &System<'_>, key: &[u64]) -> bool {
+        self.haunts.iter().any(|haunt| {
+            let cell = system.program.location_cell(haunt.process.0);
+            !haunt.locations[system.layout.read(key, cell) as usize]
+        })
+    }
 }
 
 impl Checker<'_> {
@@ -77,10 +88,17 @@ impl Checker<'_> {
         cost: &mut Cost,
     ) -> Result<Finding, Finding> {
         let tests = letters(compiler, predicates)?;
+        let network = self.program.network;
+        let haunts: Vec<_> = predicates.iter().flat_map(|p| Haunt::all_of(p, network)).collect();
         let colours = tests.len().min(MAX_COLOURS as usize);
         let (coloured, queued) = tests.split_at(colours - 1);
         let mode = |layout: &mut Layout| -> Box<dyn Mode> {
-            Box::new(Recurrence { coloured, queued, cell: layout.add(queued.len()) })
+            Box::new(Recurrence {
+                coloured,
+                queued,
+                cell: layout.add(queued.len()),
+                haunts: &haunts,
+            })
         };
         let zeno = self.zeno(Zeno::Exclude);
         let runs = Runs {
