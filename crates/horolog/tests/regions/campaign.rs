@@ -1,5 +1,7 @@
 //! Runs many random cases of one kind, and reports those that fail, shrunk.
 
+use std::time::Duration;
+
 use horolog::Options;
 
 use crate::compare::{Case, Tally};
@@ -10,6 +12,10 @@ use crate::shrink::shrink;
 
 const QUERIES_PER_CASE: usize = 4;
 const MAX_REPORTS: usize = 4;
+/// Only so that a search without end fails its test.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// Shrinking such a case waits this long again and again.
+const PATIENCE_IN_SHRINKING: Duration = Duration::from_millis(300);
 
 pub struct Campaign {
     /// The queries of a case come from these in turn. With none, they are [`probes`].
@@ -36,8 +42,11 @@ impl Campaign {
         let count = from_environment("HOROLOG_SEEDS").unwrap_or(self.seeds);
         let mut tally = Tally::new();
         let failure = |seed| {
-            let case = self.case(seed);
+            let mut case = self.case(seed);
+            case.options.time_limit = Some(PATIENCE);
             let complaint = case.compare(&mut tally).err()?;
+            println!("seed {seed}: {complaint}");
+            case.options.time_limit = Some(PATIENCE_IN_SHRINKING);
             // Shrinking keeps to the kind of complaint, which is what precedes the colon.
             let kind = complaint.split(':').next()?;
             let again = |case: &Case| case.compare(&mut Tally::new()).err();
@@ -45,7 +54,7 @@ impl Campaign {
             let complaint = again(&small).unwrap_or(complaint);
             let queries: Vec<_> =
                 small.queries.iter().map(|one| small.network.query_text(one)).collect();
-            println!("seed {seed}: {complaint}\n{queries:?}\n{}", small.network.text());
+            println!("shrunk: {complaint}\n{queries:?}\n{}", small.network.text());
             Some(seed)
         };
         let failures: Vec<_> =

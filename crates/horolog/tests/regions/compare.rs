@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZero;
-use std::time::Duration;
 
 use horolog::{Ending, Model, Options, Outcome, SearchOrder, Verdict};
 
@@ -61,8 +60,6 @@ impl Case {
             options.search = orders[setting % 3];
             options.threads = NonZero::new([1, 4][setting % 2]);
             options.eager_threads = true;
-            // Only so that a search without end fails the test.
-            options.time_limit = Some(Duration::from_secs(20));
             let texts = group.iter().map(|one| self.network.query_text(one.query));
             let check = std::panic::AssertUnwindSafe(|| model.check(texts, &options));
             let outcomes = std::panic::catch_unwind(check).map_err(|_| "panic: see above")?;
