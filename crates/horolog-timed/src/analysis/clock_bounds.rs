@@ -16,6 +16,12 @@ use super::clock_writes::{ClockWrites, PossibleWrite};
 use super::needs::{MAX_GROWTH, Needs, never_settles};
 use super::values::Values;
 
+/// The visits to a location, and the rounds over all processes, that ordinary models stay below.
+const FEW_VISITS: usize = 8;
+/// How many cuts may flow through edges after those. Cuts that shift without end grow in number at
+/// every visit, so a limit on visits alone would take minutes to reach.
+const MAX_LATE_CUTS: usize = 1 << 18;
+
 /// A location at which alone a query looks at a clock.
 pub(crate) type Anchor = (ProcessId, LocationId);
 
@@ -140,9 +146,10 @@ impl ClockFacts {
         let shift = self
             .writes()
             .find(|write| write.is_copy() && write.offset != super::interval::Interval::point(0));
+        let mut late_cuts = 0;
         for round in 0.. {
             for (process, at) in self.processes.iter().zip(&mut at) {
-                process.propagate(at, shift)?;
+                process.propagate(at, shift, round, &mut late_cuts)?;
             }
             let crossing = |edge: &&EdgeFacts| edge.writes.iter().any(|w| has_cuts || w.is_copy());
             let totals: Vec<_> = at.iter().map(union).collect();
@@ -178,7 +185,13 @@ fn union<'a>(all: impl IntoIterator<Item = &'a Needs>) -> Needs {
 impl ProcessFacts {
     /// Lets needs flow back along the edges until they settle. The largest go first, so that the
     /// smaller ones seldom have to.
-    fn propagate(&self, at: &mut [Needs], shift: Option<&PossibleWrite>) -> Result<(), Diagnostic> {
+    fn propagate(
+        &self,
+        at: &mut [Needs],
+        shift: Option<&PossibleWrite>,
+        round: usize,
+        late_cuts: &mut usize,
+    ) -> Result<(), Diagnostic> {
         let weight = |needs: &Needs| -> i64 {
             needs.bounds.values().map(|b| b.lower.max(0) + b.upper.max(0)).sum()
         };
@@ -190,7 +203,11 @@ impl ProcessFacts {
                 continue;
             }
             growth[location] += 1;
-            if let Some(write) = shift.filter(|_| growth[location] > MAX_GROWTH) {
+            if round.max(growth[location]) > FEW_VISITS {
+                *late_cuts += at[location].cuts.len() * self.incoming[location].len().max(1);
+            }
+            let is_endless = growth[location] > MAX_GROWTH || *late_cuts > MAX_LATE_CUTS;
+            if let Some(write) = shift.filter(|_| is_endless) {
                 return Err(never_settles(write.span));
             }
             for edge in &self.incoming[location] {

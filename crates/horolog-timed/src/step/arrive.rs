@@ -282,7 +282,9 @@ impl Stepper<'_> {
         self.m.pack(&mut self.key)?;
         let (zone, bounds) = (&self.next, &self.target.frame.bounds);
         out.push_with(&self.key, arrival.colours, zone.profile_room(), |room| {
-            zone.write_profile(bounds, room) }); out.mark_greatest(zone.is_greatest(bounds));
+            zone.write_profile(bounds, room)
+        });
+        out.mark_greatest(zone.is_greatest(bounds));
         if self.record.is_some() {
             self.record_step(arrival, walls);
         }

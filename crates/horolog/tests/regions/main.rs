@@ -11,6 +11,7 @@ mod model;
 mod print;
 mod probe;
 mod region;
+mod regressions;
 mod replay;
 mod semantics;
 mod shrink;
