@@ -1,6 +1,6 @@
 //! Small networks of kinds that random ones meet too seldom.
 
-use horolog::{Format, Model, Options, Verdict};
+use horolog::{Divergence, Format, Model, Options, Verdict};
 
 #[test]
 fn cuts_that_shift_without_end_are_refused_without_a_long_wait() {
@@ -17,4 +17,16 @@ fn cuts_that_shift_without_end_are_refused_without_a_long_wait() {
     let model = Model::parse("shifts", &(text + "system P, Q, R;"), Format::UppaalXta).unwrap();
     let verdict = &model.check(["E<> P.c"], &Options::default())[0].verdict;
     assert!(matches!(verdict, Verdict::Unsupported(_)), "{verdict:?}");
+}
+
+#[test]
+fn the_extra_clock_does_not_count_up_to_a_large_constant() {
+    let text =
+        "clock x; process P() { state a { x < 100000 }; init a; trans a -> a { }; } system P;";
+    let mut options = Options::default();
+    options.divergence = Divergence::Clock;
+    let model = Model::parse("deadline", text, Format::UppaalXta).unwrap();
+    let outcome = &model.check(["buchi P.a"], &options)[0];
+    assert_eq!(outcome.verdict, Verdict::Violated);
+    assert!(outcome.stats.visited < 100, "{:?}", outcome.stats);
 }

@@ -143,7 +143,12 @@ impl Checker<'_> {
     /// Searches the graph with an extra clock.
     fn tick(&self, runs: &Runs<'_>, cost: &mut Cost) -> Result<Option<Run>, Finding> {
         let clock = self.program.network.clocks.len() as u16 + 1;
-        let ticker = Ticker { clock, period: 1, shadows: None };
+        // Any period shows divergence, but a wait for a constant takes a zone for each tick in it.
+        let mut all = self.program.clock_facts.constants();
+        runs.demand.needs.iter().for_each(|(_, needs)| _ = all.absorb(needs));
+        let bounds = all.bounds.values().map(|bounds| bounds.lower.max(bounds.upper));
+        let cuts = all.cuts.iter().map(|cut| cut.bound.constant().abs());
+        let ticker = Ticker { clock, period: bounds.chain(cuts).fold(1, i64::max), shadows: None };
         let (mut demand, mut needs) = (runs.demand.clone(), Needs::default());
         needs.bound(clock, ClockBounds { lower: ticker.period, upper: ClockBounds::NEVER });
         demand.needs.push((None, needs));
