@@ -7,6 +7,7 @@ mod campaign;
 mod compare;
 mod digraph;
 mod generate;
+mod liveness;
 mod model;
 mod print;
 mod probe;
