@@ -15,3 +15,4 @@ pub use space::{
     Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace, Successor,
     Successors,
 };
+pub use store::{ExtentId, Extents};

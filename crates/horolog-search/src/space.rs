@@ -206,8 +206,9 @@ impl Successors {
         }
     }
 
+    /// What [`mark_greatest`](Self::mark_greatest) said of the state at `index`.
     #[inline]
-    pub(crate) fn is_greatest(&self, index: usize) -> bool {
+    pub fn is_greatest(&self, index: usize) -> bool {
         self.entries[index].greatest
     }
 

@@ -7,6 +7,7 @@
 
 mod analysis;
 mod code;
+mod entry;
 mod firing;
 mod predicate;
 mod program;

@@ -134,6 +134,14 @@ impl Test {
         }
     }
 
+    pub fn has_clocks(&self) -> bool {
+        match self {
+            Self::Clock(..) => true,
+            Self::Junction(_, parts) => parts.iter().any(Self::has_clocks),
+            Self::Data(..) | Self::Deadlock(_) => false,
+        }
+    }
+
     /// Evaluates all that depends on the machine's state alone.
     #[inline]
     pub fn resolve(&self, m: &mut Machine<'_>, frame: &Frame) -> Result<Formula, Failed> {

@@ -18,7 +18,7 @@ pub(crate) struct Signal(pub u32);
 
 impl Signal {
     #[inline]
-    fn bit(self) -> u64 {
+    pub fn bit(self) -> u64 {
         1 << (self.0 % 64)
     }
 }
@@ -41,10 +41,21 @@ pub(crate) struct EdgeCode {
 
 /// A way to start a step from a location.
 #[derive(Clone, Copy)]
-pub(crate) enum Lead {
+pub(crate) enum Start {
     Alone(EdgeNo),
     Send(EdgeNo),
+    /// An edge in a vector of two strong parties, the other one, and whether that updates first.
+    Pair(EdgeNo, Party, bool),
     Vector(u32),
+}
+
+/// A start with a test that rules most out at once: `partner` must have one of these `signals`.
+/// The process after the last has them all.
+#[derive(Clone, Copy)]
+pub(crate) struct Lead {
+    pub partner: u32,
+    pub signals: u64,
+    pub start: Start,
 }
 
 #[derive(Default)]
@@ -55,7 +66,7 @@ pub(crate) struct LocationCode {
     /// The edges that receive on a channel that depends on the state.
     pub computed_follows: Vec<EdgeNo>,
     /// A bit for every signal that some edge may wait for.
-    signals: u64,
+    pub signals: u64,
     pub urgent_sends: Vec<EdgeNo>,
     /// The constant upper bounds of the invariant, and the rest of it.
     pub ceilings: Vec<Constraint>,
@@ -65,23 +76,17 @@ pub(crate) struct LocationCode {
 }
 
 impl LocationCode {
-    /// False only if no edge waits for the signal.
-    #[inline]
-    pub fn may_follow(&self, signal: Signal) -> bool {
-        self.signals & signal.bit() != 0
-    }
-
-    #[inline]
-    pub fn is_deaf(&self) -> bool {
-        self.signals == 0
-    }
-
     #[inline]
     pub fn following(&self, signal: Signal) -> impl Iterator<Item = EdgeNo> {
-        let first = self.follows.partition_point(|&(known, _)| known < signal);
-        self.follows[first..]
+        let skipped = if self.follows.len() > 4 {
+            self.follows.partition_point(|&(known, _)| known < signal)
+        } else {
+            0
+        };
+        self.follows[skipped..]
             .iter()
-            .take_while(move |&&(known, _)| known == signal)
+            .take_while(move |&&(known, _)| known <= signal)
+            .filter(move |&&(known, _)| known == signal)
             .map(|&(_, edge)| edge)
     }
 }
@@ -156,6 +161,7 @@ impl<'a> Program<'a> {
         for process in 0..network.processes.len() as u32 {
             program.add_process(process, &led);
         }
+        program.name_partners();
         Ok(program)
     }
 
@@ -218,6 +224,31 @@ impl<'a> Program<'a> {
         led
     }
 
+    fn lead(&self, partner: Option<Party>, start: Start) -> Lead {
+        let anyone = Lead { partner: self.network.processes.len() as u32, signals: 1, start };
+        partner.map_or(anyone, |party| Lead {
+            partner: party.process,
+            signals: party.signal.bit(),
+            start,
+        })
+    }
+
+    /// Gives a quick test to the sends on a binary channel that only one process listens to.
+    fn name_partners(&mut self) {
+        for lead in self.locations.iter_mut().flatten().flat_map(|location| &mut location.leads) {
+            if let Start::Send(edge) = lead.start
+                && let code = &self.edges[edge.0 as usize]
+                && let Code::Const(address) = code.channel
+                && let [only] =
+                    self.channels[self.channel_index[address as usize] as usize].listeners[..]
+                && !only.weak
+                && code.guard.cannot_fail()
+            {
+                (lead.partner, lead.signals) = (only.process, only.signal.bit());
+            }
+        }
+    }
+
     fn add_process(&mut self, index: u32, led: &Led) {
         let process = &self.network.processes[index as usize];
         let mut locations: Vec<_> = (process.locations.iter())
@@ -234,16 +265,16 @@ impl<'a> Program<'a> {
             let source = &mut locations[edge.source.index()];
             let mut channel = Code::Const(0);
             match &edge.action {
-                Action::Internal => source.leads.push(Lead::Alone(number)),
+                Action::Internal => source.leads.push(self.lead(None, Start::Alone(number))),
                 Action::Event(event) => match self.event_signal(*event) {
                     signal if led.contains_key(&(index, signal.0)) => {
                         source.follows.push((signal, number))
                     }
-                    _ => source.leads.push(Lead::Alone(number)),
+                    _ => source.leads.push(self.lead(None, Start::Alone(number))),
                 },
                 Action::Send(place) => {
                     channel = self.compiler.address(place);
-                    source.leads.push(Lead::Send(number));
+                    source.leads.push(self.lead(None, Start::Send(number)));
                     if self.values.addresses(place).iter().any(|at| self.channel(at).kind.urgent) {
                         source.urgent_sends.push(number);
                     }
@@ -271,7 +302,17 @@ impl<'a> Program<'a> {
                 let signal = group[0].0;
                 location.signals |= signal.bit();
                 let vectors = led.get(&(index, signal.0)).into_iter().flatten();
-                location.leads.extend(vectors.map(|&vector| Lead::Vector(vector)));
+                for &vector in vectors {
+                    let parties = &self.vectors[vector as usize];
+                    let partner =
+                        parties.iter().copied().find(|party| !party.weak && party.process != index);
+                    match partner.filter(|_| parties.len() == 2) {
+                        Some(other) => location.leads.extend(group.iter().map(|&(_, edge)| {
+                            self.lead(partner, Start::Pair(edge, other, other == parties[0]))
+                        })),
+                        None => location.leads.push(self.lead(partner, Start::Vector(vector))),
+                    }
+                }
             }
         }
         if locations.iter().any(|location| !location.invariant.is_empty()) {

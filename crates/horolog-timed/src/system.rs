@@ -5,11 +5,12 @@ use std::sync::atomic::AtomicBool;
 
 use horolog_model::Diagnostic;
 use horolog_search::{Comparison, Order};
-use horolog_zone::{Bound, ClockBounds, Constraint, Kernels, Lane};
+use horolog_zone::{ClockBounds, Constraint, Kernels, Lane};
 
 use crate::analysis::clock_bounds::Demand;
 use crate::analysis::needs::{Needs, PRESENT};
 use crate::code::Layout;
+use crate::entry::{Entry, Scale};
 use crate::firing::Firing;
 use crate::program::{EdgeNo, Program};
 
@@ -26,24 +27,20 @@ impl Default for Widths {
     }
 }
 
-/// What the locations say about one clock.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Entry {
-    pub bounds: ClockBounds,
-    /// The tightest constant upper bound among the invariants.
-    pub ceiling: Bound,
+/// A process's entries for one clock: its location cell, and where they start in
+/// [`System::entries`].
+#[derive(Clone, Copy)]
+struct Column {
+    cell: u32,
+    start: u32,
 }
 
-impl Entry {
-    pub const BLANK: Self = Self { bounds: ClockBounds::INACTIVE, ceiling: Bound::INFINITE };
-}
-
-/// Who cares about one clock.
+/// Who cares about one clock. Most clocks belong to one process.
 #[derive(Clone)]
 struct Users {
-    everywhere: Entry,
-    /// A process's location cell, and where its entries start in [`System::entries`].
-    processes: Vec<(u32, u32)>,
+    /// The first one's entries also hold what is needed everywhere.
+    first: Column,
+    others: Vec<Column>,
 }
 
 /// The cuts on one difference of clocks, and the two cells of the key that say between which of
@@ -65,6 +62,7 @@ pub(crate) struct System<'a> {
     pub firing: Option<Firing>,
     /// 1 in an initial state that breaks an invariant and cannot wait until it holds.
     pub stuck_cell: usize,
+    pub scale: Scale,
     users: Vec<Users>,
     entries: Vec<Entry>,
     /// For each edge, the clocks whose entry it changes.
@@ -130,14 +128,30 @@ impl<'a> System<'a> {
 
         // A search may watch the model with clocks of its own, numbered after the model's.
         let last = needs.everywhere.bounds.keys().last().map_or(0, |&clock| usize::from(clock));
-        let blank = Users { everywhere: Entry::BLANK, processes: Vec::new() };
+        let all_needs = || needs.at.iter().flatten().chain([&needs.everywhere]);
+        let constants =
+            all_needs().flat_map(|needs| needs.bounds.values()).flat_map(|b| [b.lower, b.upper]);
+        let ceilings =
+            program.locations.iter().flatten().flat_map(|at| &at.ceilings).chain(&demand.ceilings);
+        let scale =
+            Scale::new(constants.collect(), ceilings.map(|ceiling| ceiling.bound).collect());
+        let too_many = || {
+            Diagnostic::new(
+                network.processes[0].span,
+                "clocks are compared with millions of constants",
+            )
+        };
+        // A clock that no process cares about has the same entry whatever the stuck cell holds.
+        let nobody =
+            Users { first: Column { cell: stuck_cell as u32, start: 0 }, others: Vec::new() };
         let mut system = Self {
             program,
             kernels: Kernels::new(lane.max(widths.lane)),
             firing: Firing::new(network, &layout),
             stuck_cell,
-            users: vec![blank; network.clocks.len().max(last) + 1],
-            entries: Vec::new(),
+            scale: scale.ok_or_else(too_many)?,
+            users: vec![nobody; network.clocks.len().max(last) + 1],
+            entries: vec![Entry::BLANK; 2],
             touched: Vec::new(),
             touched_clocks: Vec::new(),
             cuts_at: needs.at.iter().map(|at| at.iter().map(cut_ids).collect()).collect(),
@@ -146,47 +160,61 @@ impl<'a> System<'a> {
             layout,
             approximate: AtomicBool::new(false),
         };
-        for (&clock, &bounds) in &needs.everywhere.bounds {
-            system.users[usize::from(clock)].everywhere.bounds = bounds;
-        }
+        let mut everywhere = vec![Entry::BLANK; system.users.len()];
+        everywhere[0] = Entry::ZERO;
+        system.enter(&needs.everywhere, &demand.ceilings, |clock, entry| {
+            everywhere[usize::from(clock)] = everywhere[usize::from(clock)].join(entry);
+        });
         for (at, process) in needs.at.iter().zip(0..) {
-            system.tabulate(process, at);
+            system.tabulate(process, at, &everywhere);
+        }
+        for (users, entry) in
+            system.users.iter_mut().zip(everywhere).filter(|(users, _)| users.first.start == 0)
+        {
+            users.first.start = system.entries.len() as u32;
+            system.entries.extend([entry; 2]);
         }
         Ok(system)
     }
 
-    fn tabulate(&mut self, process: u32, at: &[Needs]) {
+    fn enter(&self, needs: &Needs, ceilings: &[Constraint], mut add: impl FnMut(u16, Entry)) {
+        needs.bounds.iter().for_each(|(&clock, &bounds)| add(clock, self.scale.of_bounds(bounds)));
+        ceilings.iter().for_each(|ceiling| add(ceiling.left, self.scale.of_ceiling(ceiling.bound)));
+    }
+
+    fn tabulate(&mut self, process: u32, at: &[Needs], everywhere: &[Entry]) {
         let program = self.program;
-        let mut starts = std::collections::BTreeMap::new();
+        let mut columns = std::collections::BTreeMap::new();
         for (location, needs) in at.iter().enumerate() {
-            for (&clock, &bounds) in &needs.bounds {
-                let start = *starts.entry(clock).or_insert_with(|| {
-                    let (cell, start) = (program.location_cell(process), self.entries.len());
-                    self.users[usize::from(clock)].processes.push((cell as u32, start as u32));
-                    self.entries.resize(start + at.len(), Entry::BLANK);
-                    start
-                });
-                self.entries[start + location].bounds = bounds;
-            }
-            for ceiling in &program.locations[process as usize][location].ceilings {
-                let entry = &mut self.entries[starts[&ceiling.left] + location];
-                entry.ceiling = entry.ceiling.min(ceiling.bound);
-            }
+            self.enter(
+                needs,
+                &program.locations[process as usize][location].ceilings,
+                |clock, entry| {
+                    let column = columns
+                        .entry(clock)
+                        .or_insert_with(|| vec![everywhere[usize::from(clock)]; at.len()]);
+                    column[location] = column[location].join(entry);
+                },
+            );
         }
         for edge in &program.network.processes[process as usize].edges {
             let first = self.touched_clocks.len() as u32;
-            let (source, target) = (edge.source.index(), edge.target.index());
-            let differs =
-                |start: usize| self.entries[start + source] != self.entries[start + target];
-            let clocks = starts.iter().filter(|&(_, &start)| differs(start));
-            self.touched_clocks.extend(clocks.map(|(&clock, _)| clock));
+            let changed =
+                columns.iter().filter(|(_, at)| at[edge.source.index()] != at[edge.target.index()]);
+            self.touched_clocks.extend(changed.map(|(&clock, _)| clock));
             self.touched.push(first..self.touched_clocks.len() as u32);
         }
-    }
-
-    /// Keeps a clock of the search's own below a bound in every state.
-    pub fn cap_everywhere(&mut self, ceiling: Constraint) {
-        self.users[usize::from(ceiling.left)].everywhere.ceiling = ceiling.bound;
+        for (clock, entries) in columns {
+            let column = Column {
+                cell: program.location_cell(process) as u32,
+                start: self.entries.len() as u32,
+            };
+            self.entries.extend(entries);
+            match &mut self.users[usize::from(clock)] {
+                users if users.first.start == 0 => users.first = column,
+                users => users.others.push(column),
+            }
+        }
     }
 
     /// The number of clocks, without clock 0.
@@ -198,10 +226,10 @@ impl<'a> System<'a> {
     #[inline]
     pub fn entry(&self, clock: u16, cells: &[i64]) -> Entry {
         let users = &self.users[usize::from(clock)];
-        users.processes.iter().fold(users.everywhere, |all, &(cell, start)| {
-            let one = &self.entries[start as usize + cells[cell as usize] as usize];
-            Entry { bounds: all.bounds.join(one.bounds), ceiling: all.ceiling.min(one.ceiling) }
-        })
+        let of = |column: &Column| {
+            self.entries[column.start as usize + cells[column.cell as usize] as usize]
+        };
+        users.others.iter().map(of).fold(of(&users.first), Entry::join)
     }
 
     #[inline]

@@ -97,18 +97,19 @@ impl Zone {
     }
 
     /// Whether it has clocks, and simulates every zone under these bounds.
-#[inline]
-pub fn is_greatest(&self, bounds: &[ClockBounds]) -> bool {
-  self.dim > 1 && crate::lane::with_element!(self.kernels.lane, E => {
-    let columns = cast_slice::<_, E>(&self.blocks).chunks(self.vectors * E::LEN);
-    columns.zip(bounds).enumerate().rev().filter(|(_, (_, bounds))| bounds.upper >= 0).all(|(x, (column, _))| {
-        let at_cap = |(y, (lane, bounds)): (usize, (&E, &ClockBounds))| y == x || y == 0 || lane.widen() >= 2 * bounds.lower + 2;
-        column[0].bound() == Bound::ZERO && column.iter().zip(bounds).enumerate().all(at_cap)
-    })
-  })
-}
+    #[inline]
+    pub fn is_greatest(&self, bounds: &[ClockBounds]) -> bool {
+        self.dim > 1
+            && crate::lane::with_element!(self.kernels.lane, E => {
+              let columns = cast_slice::<_, E>(&self.blocks).chunks(self.vectors * E::LEN);
+              columns.zip(bounds).enumerate().rev().filter(|(_, (_, bounds))| bounds.upper >= 0).all(|(x, (column, _))| {
+                  let at_cap = |(y, (lane, bounds)): (usize, (&E, &ClockBounds))| y == x || y == 0 || lane.widen() >= 2 * bounds.lower + 2;
+                  column[0].bound() == Bound::ZERO && column.iter().zip(bounds).enumerate().all(at_cap)
+              })
+            })
+    }
 
-/// Becomes a zone that has this profile, and that includes every zone that has it.
+    /// Becomes a zone that has this profile, and that includes every zone that has it.
     pub fn read_profile(&mut self, bounds: &[ClockBounds], profile: &[u64]) {
         self.reshape(bounds.len());
         let origin = [Bound::ZERO.0 as u64];

@@ -85,7 +85,8 @@ fn spread(first: &mut Partition<'_>, partitions: &mut [Partition<'_>]) -> Result
         if first.trail.claim(stored.node) {
             let (state, link) = (first.states.state(&stored), Link::alias(first.node(stored)));
             let hash = Hash::of(state.key);
-            partitions[hash.partition(threads)].offer(state, Origin { hash, link, depth, greatest: false })?;
+            partitions[hash.partition(threads)]
+                .offer(state, Origin { hash, link, depth, greatest: false })?;
         }
     }
     // What is not there yet is expanded.
@@ -93,7 +94,9 @@ fn spread(first: &mut Partition<'_>, partitions: &mut [Partition<'_>]) -> Result
         let (state, link) = (first.states.state(&stored), Link::alias(first.node(stored)));
         let hash = Hash::of(state.key);
         let partition = &mut partitions[hash.partition(threads)];
-        if let Some((copy, _)) = partition.store(state, Origin { hash, link, depth: 0, greatest: false })? {
+        if let Some((copy, _)) =
+            partition.store(state, Origin { hash, link, depth: 0, greatest: false })?
+        {
             partition.trail.claim(copy.node);
         }
     }

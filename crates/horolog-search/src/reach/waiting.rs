@@ -8,17 +8,18 @@ use crate::store::Stored;
 /// Why a state should not wait for its turn.
 #[derive(Clone, Copy)]
 pub(crate) enum Urgency {
-/// Nothing can cover it.
-Greatest,
-/// It covers a state that is already expanded.
-Overtakes,
-None }
+    /// Nothing can cover it.
+    Greatest,
+    /// It covers a state that is already expanded.
+    Overtakes,
+    None,
+}
 
 /// A queue for each distance from the initial states, and two that go before them all.
 pub(crate) struct Waiting {
     order: SearchOrder,
     greatest: VecDeque<(Stored, u32)>,
- stack: Vec<(Stored, u32)>,
+    stack: Vec<(Stored, u32)>,
     levels: VecDeque<VecDeque<Stored>>,
     /// The depth of `levels[0]`, which is not empty if it exists.
     depth: u32,
@@ -27,7 +28,14 @@ pub(crate) struct Waiting {
 
 impl Waiting {
     pub fn new(order: SearchOrder) -> Self {
-        Self { order, greatest: VecDeque::new(), stack: Vec::new(), levels: VecDeque::new(), depth: 0, len: 0 }
+        Self {
+            order,
+            greatest: VecDeque::new(),
+            stack: Vec::new(),
+            levels: VecDeque::new(),
+            depth: 0,
+            len: 0,
+        }
     }
 
     /// Counts displaced states too.
@@ -38,16 +46,22 @@ impl Waiting {
     /// The depth of the next state, or `None` if that goes first whatever its depth.
     #[inline]
     pub fn level(&self) -> Option<u32> {
-        (self.greatest.is_empty() && self.stack.is_empty() && !self.levels.is_empty()).then_some(self.depth)
+        (self.greatest.is_empty() && self.stack.is_empty() && !self.levels.is_empty())
+            .then_some(self.depth)
     }
 
     #[inline]
     pub fn push(&mut self, state: Stored, depth: u32, urgency: Urgency) {
         self.len += 1;
         match (self.order, urgency) {
-(SearchOrder::Auto, Urgency::Greatest) => return self.greatest.push_back((state, depth)),
-(SearchOrder::Auto, Urgency::Overtakes) | (SearchOrder::DepthFirst, _) => return self.stack.push((state, depth)),
-(SearchOrder::Auto, Urgency::None) | (SearchOrder::BreadthFirst, _) => {} }
+            (SearchOrder::Auto, Urgency::Greatest) => {
+                return self.greatest.push_back((state, depth));
+            }
+            (SearchOrder::Auto, Urgency::Overtakes) | (SearchOrder::DepthFirst, _) => {
+                return self.stack.push((state, depth));
+            }
+            (SearchOrder::Auto, Urgency::None) | (SearchOrder::BreadthFirst, _) => {}
+        }
         if self.levels.is_empty() {
             self.depth = depth;
         }

@@ -7,7 +7,7 @@ use crate::Limit;
 
 /// Names an extent. Equal extents of one table have equal names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ExtentId(pub u32);
+pub struct ExtentId(pub u32);
 
 impl ExtentId {
     /// The extent of no words, which every table has.
@@ -15,7 +15,7 @@ impl ExtentId {
 }
 
 /// Runs of words with reference counts.
-pub(crate) struct Extents {
+pub struct Extents {
     /// Each extent is a header (its count above its length) and its words. Its name is where the
     /// header is, so reading it costs one cache miss.
     words: Vec<u64>,
@@ -37,20 +37,41 @@ fn extent(words: &[u64], id: ExtentId) -> &[u64] {
     &words[header + 1..][..words[header] as u32 as usize]
 }
 
+/// Equality without a call, for runs that are nearly always equal.
+#[inline]
+fn same_words(a: &[u64], b: &[u64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+}
+
+impl Default for Extents {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Extents {
+    /// A table that holds only the empty extent.
     pub fn new() -> Self {
         Self { words: vec![0], index: HashTable::new(), free: HashMap::new() }
     }
 
+    /// About the memory in use.
+    pub fn bytes(&self) -> usize {
+        8 * self.words.len() + 9 * self.index.capacity()
+    }
+
+    /// The words of an extent that is in use.
     #[inline]
     pub fn get(&self, id: ExtentId) -> &[u64] {
         extent(&self.words, id)
     }
 
     /// The name of an extent that is in use and not empty.
+    #[inline]
     pub fn find(&self, words: &[u64]) -> Option<ExtentId> {
         let high = Hash::of(words).high();
-        let same = |&(id, known): &(ExtentId, u32)| known == high && self.get(id) == words;
+        let same =
+            |&(id, known): &(ExtentId, u32)| known == high && same_words(self.get(id), words);
         self.index.find(spread(high), same).map(|&(id, _)| id)
     }
 
@@ -61,7 +82,9 @@ impl Extents {
             return Ok(ExtentId::EMPTY);
         }
         let high = Hash::of(new).high();
-        let same = |&(id, known): &(ExtentId, u32)| known == high && extent(&self.words, id) == new;
+        let same = |&(id, known): &(ExtentId, u32)| {
+            known == high && same_words(extent(&self.words, id), new)
+        };
         if let Some(&(id, _)) = self.index.find(spread(high), same) {
             self.words[id.0 as usize] += ONE_USE;
             return Ok(id);

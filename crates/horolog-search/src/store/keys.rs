@@ -122,16 +122,19 @@ impl Keys {
     #[cold]
     fn grow(&mut self, index: usize) -> Result<(), Limit> {
         let old = &self.segments[index].slots;
+        let is_large = old.len() > 1 << 17;
         // Small tables double, for speed; large ones grow by half, for memory.
-        let mut new =
-            Pages::<Slot>::zeroed(old.len() + old.len() / (1 + usize::from(old.len() > 1 << 17)))?;
+        let mut new = Pages::<Slot>::zeroed(old.len() + old.len() / (1 + usize::from(is_large)))?;
         let (slots, mut used) = (&mut *new, 0);
         for slot in old.iter().filter(|slot| slot.value != 0) {
             let hash = if self.key_words == 1 { Hash::of(&[slot.key.0]) } else { Hash(slot.key.0) };
             slots[probe(slots, hash.high(), |_| false)] = *slot;
             used += 1;
         }
-        self.segments[index] = Segment { free_before_growth: new.len() / 5 * 4 - used, slots: new };
+        self.segments[index] = Segment {
+            free_before_growth: new.len() / 10 * if is_large { 8 } else { 7 } - used,
+            slots: new,
+        };
         Ok(())
     }
 

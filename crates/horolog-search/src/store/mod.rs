@@ -11,7 +11,7 @@ mod pages;
 mod shared;
 
 pub(crate) use antichain::{Antichains, Stored};
-pub(crate) use extents::{ExtentId, Extents};
+pub use extents::{ExtentId, Extents};
 pub(crate) use hash::Hash;
 pub(crate) use keys::{KeyId, Keys};
 pub(crate) use marks::{Handle, Marks, VACANT};

@@ -55,6 +55,13 @@ impl GuardCode {
         self.parts.is_empty() && self.fixed.is_empty()
     }
 
+    /// Whether it is plain that running it cannot be a run-time error.
+    pub fn cannot_fail(&self) -> bool {
+        self.parts
+            .iter()
+            .all(|part| matches!(part, Part::Holds(code) if !matches!(code, Code::Closure(_))))
+    }
+
     /// Tells whether the data allow it, and if so has appended its non-trivial constraints to
     /// `atoms` and the clocks that it stops to `stopped`.
     #[inline(always)]

@@ -255,6 +255,7 @@ pub fn check(
     }
     let mut observed = Vec::new();
     queries.iter().for_each(|query| observe(query, &mut |expr| observed.push(expr)));
+    let network = &*horolog_model::trim(network, &observed);
     let program = network.unsupported.clone().map_or_else(|| Program::new(network, &observed), Err);
     let program = match &program {
         Ok(program) => program,

@@ -93,6 +93,7 @@ impl Checker<'_> {
         let demand = Demand {
             needs: mode.all.iter().flat_map(|one| one.goal.demand.needs.clone()).collect(),
             exact: mode.all.iter().any(|one| one.goal.demand.exact),
+            ceilings: Vec::new(),
         };
         let system = match self.system(&demand) {
             Ok(system) => system,

@@ -82,11 +82,9 @@ impl Checker<'_> {
             ClockBounds { lower: period, upper: if forced { period } else { ClockBounds::NEVER } },
         );
         demand.needs.push((None, needs));
+        demand.ceilings.extend(forced.then_some(Constraint::upper(clock, Bound::weak(period))));
         persist(|| {
-            let mut system = self.system(&demand)?;
-            if forced {
-                system.cap_everywhere(Constraint::upper(clock, Bound::weak(period)));
-            }
+            let system = self.system(&demand)?;
             let space = Space { system: &system, mode, budget: self.budget };
             // A cycle that ticks in the goal and spares the clock is enough, though not needed.
             let pumps = Acceptance::And(vec![

@@ -3,12 +3,13 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use horolog_model::Diagnostic;
-use horolog_search::{Colours, Successors};
+use horolog_search::{Colours, State, Successors};
 use horolog_zone::{Constraint, Zone};
 
 use super::confine::time_axes;
+use super::memo::Recalled;
 use super::moves::urgent_synchronisation;
-use super::pieces::{Axis, slice};
+use super::pieces::{Axis, meets, slice};
 use super::{Step, StepKind, Stepper, Ticker, Timing};
 use crate::code::{Failed, Fault, Machine};
 use crate::predicate::Formula;
@@ -21,16 +22,15 @@ use crate::system::{CutId, System};
 pub(super) struct Arrival<'m> {
     pub edges: &'m [EdgeNo],
     pub guard: &'m [Constraint],
-    /// Whether it starts from the guarded zone rather than the whole.
-    pub narrowed: bool,
+
     /// The processes in urgent locations.
     pub urgent: i32,
     pub colours: Colours,
 }
 
 impl Timing {
-    /// Completes the timing of the machine's state, whose frame is known, and tells whether the
-    /// data meet the invariants.
+    /// Runs the invariants and finds out whether time may pass in the machine's state. Tells
+    /// whether the data meet the invariants.
     #[inline]
     pub(super) fn evaluate(
         &mut self,
@@ -39,16 +39,21 @@ impl Timing {
         urgent: i32,
     ) -> Result<bool, Failed> {
         let program = system.program;
-        self.floors.clear();
-        self.stopped.clear();
+        self.atoms.clear();
         self.halted.clear();
-        if m.cells[system.stuck_cell] != 0 {
-            self.frame.ceilings.clear();
+        self.is_stuck = m.cells[system.stuck_cell] != 0;
+        if self.is_stuck {
             self.may_delay = false;
             return Ok(true);
         }
-        if !program.with_invariant_code.is_empty() && !self.run_invariants(system, m)? {
-            return Ok(false);
+        for &process in &program.with_invariant_code {
+            if !program.location(process, &m.cells).invariant.run(
+                m,
+                &mut self.atoms,
+                &mut self.halted,
+            )? {
+                return Ok(false);
+            }
         }
         self.may_delay = urgent == 0
             && !program.network.rules.untimed
@@ -56,23 +61,20 @@ impl Timing {
         Ok(true)
     }
 
-    fn run_invariants(&mut self, system: &System<'_>, m: &mut Machine<'_>) -> Result<bool, Failed> {
-        for &process in &system.program.with_invariant_code {
-            let invariant = &system.program.location(process, &m.cells).invariant;
-            if !invariant.run(m, &mut self.floors, &mut self.halted)? {
-                return Ok(false);
-            }
-        }
+    /// Completes the timing, once it is evaluated and its frame is written.
+    #[inline]
+    pub(super) fn localise(&mut self) {
         let frame = &mut self.frame;
-        self.floors.retain_mut(|atom| {
-            *atom = frame.localise(*atom);
-            if atom.right == 0 {
-                frame.ceilings.push(*atom);
-            }
-            atom.right != 0
-        });
+        if self.is_stuck {
+            frame.ceilings.clear();
+        }
+        self.floors.clear();
+        for &atom in &self.atoms {
+            let atom = frame.localise(atom);
+            if atom.right == 0 { &mut frame.ceilings } else { &mut self.floors }.push(atom);
+        }
+        self.stopped.clear();
         self.stopped.extend(self.halted.iter().filter_map(|&clock| frame.position(clock)));
-        Ok(true)
     }
 
     /// Lets time pass in a zone that meets the floors, and tells whether it meets the ceilings.
@@ -118,23 +120,100 @@ impl Stepper<'_> {
             self.m.write_clock(ClockWrite { clock, ..write });
             arrival.colours |= colours;
         }
-        self.shape.after(system, arrival.edges, &self.m.cells, &mut self.target.frame);
         if !self.target.evaluate(system, &mut self.m, arrival.urgent)? {
             return Ok(false);
         }
-        if self.precondition.is_some() && !self.pull_back_invariants() {
-            return Ok(false);
+        self.shape.enter(system, arrival.edges, &self.m.cells);
+        let result = self.arrive_in_shape(arrival, out);
+        self.shape.leave();
+        result
+    }
+
+    #[inline]
+    fn arrive_in_shape(
+        &mut self,
+        arrival: Arrival<'_>,
+        out: &mut Successors,
+    ) -> Result<bool, Failed> {
+        let mut described = false;
+        if self.precondition.is_some() {
+            self.describe_target(&mut described);
+            if !self.pull_back_invariants() {
+                return Ok(false);
+            }
         }
-        self.rename(arrival.narrowed);
-        if !self.next.constrain(&self.target.floors) {
-            return Ok(true);
+        let mut within = Formula::Const(true);
+        if let Some(test) = self.confinement {
+            if test.has_clocks() {
+                self.describe_target(&mut described);
+            }
+            within = test.resolve(&mut self.m, &self.target.frame)?;
         }
-        if self.confinement.is_some() || !system.pairs.is_empty() {
-            self.emit_slices(arrival, out)?;
-        } else if self.target.delay(system, &mut self.next) {
-            self.emit(arrival, &[], out)?;
+        let whole = match within {
+            Formula::Const(false) => return Ok(true),
+            Formula::Const(true) => self.system.pairs.is_empty(),
+            _ => false,
+        };
+        let mut question = None;
+        if whole && self.record.is_none() {
+            if self.system.clocks() == 0 {
+                self.m.pack(&mut self.key)?;
+                out.push_with(&self.key, arrival.colours, 0, |_| 0);
+                return Ok(true);
+            }
+            if self.memo.is_open() && self.target.halted.is_empty() {
+                self.memo.ask(&self.shape, arrival.guard, &self.m.clock_writes, &self.target);
+                match self.memo.recall() {
+                    Recalled::Empty => return Ok(true),
+                    Recalled::Profile(extent, greatest) => {
+                        self.m.pack(&mut self.key)?;
+                        out.push(State { key: &self.key, extent }, arrival.colours);
+                        out.mark_greatest(greatest);
+                        return Ok(true);
+                    }
+                    Recalled::New(new) => question = Some(new),
+                }
+            }
+        }
+        self.describe_target(&mut described);
+        let before = out.len();
+        self.compute(arrival, (!whole).then_some(&within), out)?;
+        if let Some(question) = question {
+            let answer = (out.len() > before)
+                .then(|| (out.get(before).state.extent, out.is_greatest(before)));
+            self.memo.learn(question, answer);
         }
         Ok(true)
+    }
+
+    #[inline]
+    fn describe_target(&mut self, described: &mut bool) {
+        if !std::mem::replace(described, true) {
+            self.shape.describe(self.system, &mut self.target.frame);
+            self.target.localise();
+        }
+    }
+
+    /// The work on the zone. It is emitted in slices if there is a formula to stay within.
+    fn compute(
+        &mut self,
+        arrival: Arrival<'_>,
+        within: Option<&Formula>,
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
+        let narrowed = arrival.guard.iter().any(|&atom| !self.zone.implies(atom));
+        if narrowed && !meets(&self.zone, arrival.guard, &mut self.guarded) {
+            return Ok(());
+        }
+        self.rename(narrowed);
+        if !self.next.constrain(&self.target.floors) {
+            return Ok(());
+        }
+        match within {
+            Some(within) => self.emit_slices(arrival, within, out),
+            None if self.target.delay(self.system, &mut self.next) => self.emit(arrival, &[], out),
+            None => Ok(()),
+        }
     }
 
     /// Says the target's invariants in terms of the source's clocks. Returns `false` if they fail
@@ -193,15 +272,13 @@ impl Stepper<'_> {
     }
 
     /// Emits `next` in pieces, none of which straddles a diagonal cut or leaves the confinement.
-    fn emit_slices(&mut self, arrival: Arrival<'_>, out: &mut Successors) -> Result<(), Failed> {
+    fn emit_slices(
+        &mut self,
+        arrival: Arrival<'_>,
+        within: &Formula,
+        out: &mut Successors,
+    ) -> Result<(), Failed> {
         let system = self.system;
-        let within = match self.confinement {
-            Some(test) => test.resolve(&mut self.m, &self.target.frame)?,
-            None => Formula::Const(true),
-        };
-        if matches!(within, Formula::Const(false)) {
-            return Ok(());
-        }
         let cuts = self.active_cuts();
         let groups: Vec<_> = cuts.chunk_by(|a, b| a.0 == b.0).collect();
         let cut = |&(pair, at): &CutId| {
@@ -209,7 +286,7 @@ impl Stepper<'_> {
         };
         let mut axes: Vec<_> =
             groups.iter().map(|group| Axis(group.iter().map(cut).collect())).collect();
-        axes.extend(time_axes(&within));
+        axes.extend(time_axes(within));
         for pair in &system.pairs {
             self.m.set(pair.holds_cell, 0);
             self.m.set(pair.fails_cell, 0);

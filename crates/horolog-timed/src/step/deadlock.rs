@@ -62,7 +62,9 @@ impl Deadlocks {
 impl Stepper<'_> {
     /// Completes `source`, the timing of the loaded state.
     pub fn settle(&mut self) -> Result<(), Failed> {
-        self.source.evaluate(self.system, &mut self.m, self.urgent).map(drop)
+        self.source.evaluate(self.system, &mut self.m, self.urgent)?;
+        self.source.localise();
+        Ok(())
     }
 
     /// Closes the settled state's zone under delay again: reading a profile may have added

@@ -6,6 +6,7 @@ mod arrive;
 mod clock_colours;
 mod confine;
 mod deadlock;
+mod memo;
 mod moves;
 mod pieces;
 mod shape;
@@ -17,6 +18,7 @@ use horolog_zone::{Constraint, Zone};
 
 pub(crate) use self::clock_colours::ClockColours;
 pub(crate) use self::deadlock::Deadlocks;
+use self::memo::Memo;
 use self::moves::{Finder, Moves, Partial};
 pub(crate) use self::pieces::Conjunctions;
 use self::pieces::{meets, outside};
@@ -70,6 +72,9 @@ pub(crate) struct Timing {
     pub stopped: Vec<u16>,
     halted: Vec<u16>,
     pub may_delay: bool,
+    /// What the invariants' code has given, on global clocks.
+    atoms: Vec<Constraint>,
+    is_stuck: bool,
 }
 
 impl Timing {
@@ -108,6 +113,7 @@ pub(crate) struct Stepper<'a> {
     /// Set where a zone that is not kept here has overflowed.
     pub overflowed: bool,
     shape: Shape,
+    memo: Memo,
     current: Vec<&'a LocationCode>,
     urgent: i32,
     moves: Moves,
@@ -116,6 +122,7 @@ pub(crate) struct Stepper<'a> {
     origins: Vec<u16>,
     /// What the target's invariants ask of the source's clocks; `None` if there is no target.
     precondition: Option<Vec<Constraint>>,
+    spare: Vec<Constraint>,
     guarded: Zone,
     next: Zone,
     key: Vec<u64>,
@@ -140,6 +147,7 @@ impl<'a> Stepper<'a> {
             attempt: None,
             overflowed: false,
             shape: Shape::new(system.clocks()),
+            memo: Memo::default(),
             current: Vec::new(),
             urgent: 0,
             moves: Moves::default(),
@@ -147,6 +155,7 @@ impl<'a> Stepper<'a> {
             target: Timing::default(),
             origins: Vec::new(),
             precondition: None,
+            spare: Vec::new(),
             guarded: zone.clone(),
             next: zone.clone(),
             zone,
@@ -169,6 +178,10 @@ impl<'a> Stepper<'a> {
     pub fn load(&mut self, state: State<'_>) {
         self.m.load(state.key);
         self.load_locations();
+        if self.system.clocks() == 0 {
+            return;
+        }
+        self.memo.load(&self.shape, state.extent);
         self.zone.read_profile(&self.source.frame.bounds, state.extent);
         // A profile forgets which side of a diagonal its zone is on; the key remembers.
         for pair in &self.system.pairs {
@@ -192,7 +205,8 @@ impl<'a> Stepper<'a> {
         self.current
             .extend(program.locations.iter().zip(cells).map(|(all, &at)| &all[at as usize]));
         self.urgent = self.current.iter().map(|location| i32::from(location.urgent)).sum();
-        self.shape.load(self.system, &self.m.cells, &mut self.source.frame);
+        self.shape.load(self.system, &self.m.cells);
+        self.shape.describe(self.system, &mut self.source.frame);
     }
 
     fn is_stuck(&self) -> bool {
@@ -248,16 +262,15 @@ impl<'a> Stepper<'a> {
         if self.system.program.has_priorities {
             moves.list.sort_by_key(|one| std::cmp::Reverse(one.priority));
         }
-        let mut precondition = Vec::new();
+        let mut precondition = std::mem::take(&mut self.spare);
         for level in moves.list.chunk_by(|a, b| a.priority == b.priority) {
             let higher = self.enablings.len();
-            if self.enablings.iter().any(<[_]>::is_empty) {
-                break;
-            }
+            // Once a move is possible in the whole zone, no other adds to what is enabled.
+            let mut all_enabled = false;
             for one in level {
                 let (edges, guard) = moves.parts(one);
                 precondition.clear();
-                self.precondition = Some(precondition);
+                self.precondition = (!all_enabled).then(|| std::mem::take(&mut precondition));
                 // A move that is not taken at all blocks nothing that is not blocked already.
                 let mut possible = true;
                 if higher == 0 {
@@ -272,13 +285,18 @@ impl<'a> Stepper<'a> {
                         possible = self.take(edges, &piece, colours, out)?;
                     }
                 }
-                precondition = self.precondition.take().unwrap_or_default();
-                if possible {
+                precondition = self.precondition.take().unwrap_or(precondition);
+                if possible && !all_enabled {
                     let atoms = guard.iter().chain(&precondition).copied();
                     self.enablings.push(atoms.filter(|&atom| !self.zone.implies(atom)));
+                    all_enabled = self.enablings.get(self.enablings.len() - 1).is_empty();
                 }
             }
+            if all_enabled {
+                break;
+            }
         }
+        self.spare = precondition;
         Ok(())
     }
 
@@ -292,31 +310,44 @@ impl<'a> Stepper<'a> {
         colours: Colours,
         out: &mut Successors,
     ) -> Result<bool, Failed> {
-        let narrowed = guard.iter().any(|&atom| !self.zone.implies(atom));
-        if narrowed && !meets(&self.zone, guard, &mut self.guarded) {
-            return Ok(true);
-        }
-        let result = self.update(edges, narrowed).and_then(|urgent| match urgent {
+        let result = self.update(edges, guard).and_then(|urgent| match urgent {
             Some(urgent) => {
                 let colours = colours | self.colours_of_step(guard);
-                self.arrive(arrive::Arrival { edges, guard, narrowed, urgent, colours }, out)
+                self.arrive(arrive::Arrival { edges, guard, urgent, colours }, out)
             }
             None => Ok(false),
         });
-        if result.is_err() {
-            let guard = guard.iter().map(|&atom| self.source.frame.globalise(atom));
-            let negative = self.m.sign_checks.iter().map(|(check, _)| check.complement());
-            let zone = if narrowed { &self.guarded } else { &self.zone };
-            let negative = negative.filter(|&atom| zone.admits(self.shape.localise(atom))).take(1);
-            self.attempt = Some((edges.to_vec(), guard.chain(negative).collect()));
-        }
+        let result = result.or_else(|failed| self.blame(edges, guard, failed));
         self.m.undo();
         result
     }
 
+    /// Updates run before the clock guard is applied. A fault counts only if the guard can hold.
+    #[cold]
+    fn blame(
+        &mut self,
+        edges: &[EdgeNo],
+        guard: &[Constraint],
+        failed: Failed,
+    ) -> Result<bool, Failed> {
+        if !meets(&self.zone, guard, &mut self.guarded) {
+            return self
+                .budget
+                .check()
+                .map(|()| true)
+                .map_err(|limit| self.m.fail(Fault::Limit(limit)));
+        }
+        let guard = guard.iter().map(|&atom| self.source.frame.globalise(atom));
+        let negative = self.m.sign_checks.iter().map(|(check, _)| check.complement());
+        let negative =
+            negative.filter(|&atom| self.guarded.admits(self.shape.localise(atom))).take(1);
+        self.attempt = Some((edges.to_vec(), guard.chain(negative).collect()));
+        Err(failed)
+    }
+
     /// Runs the updates, and gives the number of urgent locations unless the step does not exist.
     #[inline]
-    fn update(&mut self, edges: &[EdgeNo], narrowed: bool) -> Result<Option<i32>, Failed> {
+    fn update(&mut self, edges: &[EdgeNo], guard: &[Constraint]) -> Result<Option<i32>, Failed> {
         let program = self.system.program;
         if let Err(limit) = self.budget.check() {
             return Err(self.m.fail(Fault::Limit(limit)));
@@ -328,11 +359,12 @@ impl<'a> Stepper<'a> {
             self.m.set(program.location_cell(code.process), code.target.into());
             urgent += code.urgency;
         }
-        let zone = if narrowed { &self.guarded } else { &self.zone };
-        if let Some(&(_, span)) =
-            self.m.sign_checks.iter().find(|(check, _)| !zone.implies(self.shape.localise(*check)))
-        {
-            return Err(self.m.negative_clock(span));
+        if !self.m.sign_checks.is_empty() && meets(&self.zone, guard, &mut self.guarded) {
+            let fails =
+                |&&(check, _): &&(Constraint, _)| !self.guarded.implies(self.shape.localise(check));
+            if let Some(&(_, span)) = self.m.sign_checks.iter().find(fails) {
+                return Err(self.m.negative_clock(span));
+            }
         }
         let tested_now = program.network.rules.out_of_range == OutOfRange::DisablesStep;
         Ok((!tested_now || self.m.is_in_range()).then_some(urgent))

@@ -8,7 +8,7 @@ use horolog_zone::{Constraint, Zone};
 use super::pieces::{meets, outside};
 use super::shape::Shape;
 use crate::code::{Failed, Fault, Machine};
-use crate::program::{EdgeNo, Lead, LocationCode, Party, Program};
+use crate::program::{EdgeNo, LocationCode, Party, Program, Start};
 
 /// The most moves from one state. Wide broadcasts with choices could otherwise fill the memory.
 const MAX_MOVES: usize = 4_000_000;
@@ -31,6 +31,26 @@ pub(crate) struct Moves {
 }
 
 impl Moves {
+    #[inline(always)]
+    fn add(
+        &mut self,
+        program: &Program<'_>,
+        edges: &[EdgeNo],
+        atoms: &[Constraint],
+        priority: i32,
+    ) {
+        let (first_edge, first_atom) = (self.edges.len() as u32, self.atoms.len() as u32);
+        edges.iter().for_each(|&edge| self.edges.push(edge));
+        atoms.iter().for_each(|&atom| self.atoms.push(atom));
+        let highest = || edges.iter().map(|&edge| program.edge(edge).priority).max().unwrap_or(0);
+        let priority = if program.has_priorities { (priority, highest()) } else { (0, 0) };
+        self.list.push(Move {
+            edges: first_edge..self.edges.len() as u32,
+            guard: first_atom..self.atoms.len() as u32,
+            priority,
+        });
+    }
+
     #[inline]
     pub fn parts(&self, of: &Move) -> (&[EdgeNo], &[Constraint]) {
         let edges = &self.edges[of.edges.start as usize..of.edges.end as usize];
@@ -45,6 +65,8 @@ pub(crate) struct Partial {
     atoms: Vec<Constraint>,
     /// Guards stop no clocks, so this stays empty.
     stopped: Vec<u16>,
+    /// What each process may follow in this state.
+    signals: Vec<u64>,
 }
 
 /// Finds the moves of one state.
@@ -77,19 +99,30 @@ impl Finder<'_, '_> {
         self.moves.list.clear();
         self.moves.edges.clear();
         self.moves.atoms.clear();
+        let signals = &mut self.partial.signals;
+        signals.clear();
+        signals.extend(self.current.iter().map(|location| location.signals).chain([u64::MAX]));
         let listening =
-            self.any_committed && self.current.iter().any(|at| at.committed && !at.is_deaf());
+            self.any_committed && self.current.iter().any(|at| at.committed && at.signals != 0);
         for location in self.current {
             let may_lead = location.committed || !self.any_committed;
             if !may_lead && !listening {
                 continue;
             }
-            for &lead in &location.leads {
-                match lead {
-                    Lead::Alone(edge) if may_lead => self.alone(edge)?,
-                    Lead::Alone(_) => {}
-                    Lead::Send(edge) => self.send(edge, may_lead)?,
-                    Lead::Vector(vector) => self.vector(vector)?,
+            for lead in &location.leads {
+                if self.partial.signals[lead.partner as usize] & lead.signals == 0 {
+                    continue;
+                }
+                match lead.start {
+                    Start::Alone(edge) if may_lead => self.alone(edge)?,
+                    Start::Send(edge) => self.send(edge, may_lead)?,
+                    Start::Pair(edge, party, reversed) if may_lead || self.may_commit(&[party]) => {
+                        if self.begin(edge)? && self.may_hold(&self.partial.atoms) {
+                            self.pair(edge, party, Meeting { reversed, ..NO_CHANNEL })?;
+                        }
+                    }
+                    Start::Vector(vector) => self.vector(vector)?,
+                    Start::Alone(_) | Start::Pair(..) => {}
                 }
             }
         }
@@ -124,32 +157,15 @@ impl Finder<'_, '_> {
 
     #[inline(always)]
     fn alone(&mut self, edge: EdgeNo) -> Result<(), Failed> {
-        let first = self.moves.atoms.len();
-        if !Self::guard(
-            self.m,
-            self.shape,
-            self.program,
-            edge,
-            &mut self.moves.atoms,
-            &mut self.partial.stopped,
-        )? {
-            return Ok(());
-        }
-        if self.may_hold(&self.moves.atoms[first..]) {
-            let at = self.moves.edges.len() as u32;
-            self.moves.edges.push(edge);
-            let guard = first as u32..self.moves.atoms.len() as u32;
-            self.moves.list.push(Move {
-                edges: at..at + 1,
-                guard,
-                priority: (0, self.program.edge(edge).priority),
-            });
+        if self.begin(edge)? && self.may_hold(&self.partial.atoms) {
+            self.moves.add(self.program, &[edge], &self.partial.atoms, 0);
         }
         Ok(())
     }
 
+    #[inline]
     fn may_follow(&self, party: &Party) -> bool {
-        self.current[party.process as usize].may_follow(party.signal)
+        self.partial.signals[party.process as usize] & party.signal.bit() != 0
     }
 
     /// Whether one of the parties may be the committed process that the step needs.
@@ -166,29 +182,84 @@ impl Finder<'_, '_> {
         {
             return Ok(());
         }
-        let Partial { edges, atoms, stopped } = self.partial;
-        edges.clear();
-        atoms.clear();
-        if !Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)? {
+        if !self.begin(edge)? {
             return Ok(());
         }
         let channel = self.program.channel(code.channel.run(self.m)? as usize);
         if !self.may_hold(&self.partial.atoms) {
             return Ok(());
         }
-        self.partial.edges.push(edge);
         let mut meeting =
             Meeting { priority: channel.kind.priority, sender: code.process, reversed: false };
         if channel.kind.broadcast {
+            self.partial.edges.clear();
+            self.partial.edges.push(edge);
             return self.join(&channel.listeners, meeting);
         }
         meeting.reversed = self.program.network.rules.receiver_first;
-        for party in &channel.listeners {
-            if party.process != code.process && self.may_follow(party) {
-                self.join(std::slice::from_ref(party), meeting)?;
+        for &party in &channel.listeners {
+            if self.may_follow(&party)
+                && party.process != code.process
+                && (may_lead || self.may_commit(&[party]))
+            {
+                self.pair(edge, party, meeting)?;
             }
         }
         Ok(())
+    }
+
+    /// Starts a partial move with an edge's guard, and tells whether the data allow it.
+    #[inline(always)]
+    fn begin(&mut self, edge: EdgeNo) -> Result<bool, Failed> {
+        let Partial { atoms, stopped, .. } = self.partial;
+        atoms.clear();
+        Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)
+    }
+
+    /// Calls `visit` for each edge of the party that the data allow, with its clock guard at the
+    /// end of the partial move's, from the given index on.
+    #[inline(always)]
+    fn for_each_edge(
+        &mut self,
+        party: Party,
+        mut visit: impl FnMut(&mut Self, EdgeNo, usize) -> Result<(), Failed>,
+    ) -> Result<(), Failed> {
+        let location = self.current[party.process as usize];
+        let first = self.partial.atoms.len();
+        for edge in location.following(party.signal) {
+            let Partial { atoms, stopped, .. } = self.partial;
+            if Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)? {
+                visit(self, edge, first)?;
+                self.partial.atoms.truncate(first);
+            }
+        }
+        for &edge in &location.computed_follows {
+            let Partial { atoms, stopped, .. } = self.partial;
+            if Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)?
+                && self.program.edge(edge).channel.run(self.m)? == i64::from(party.signal.0)
+            {
+                visit(self, edge, first)?;
+            }
+            self.partial.atoms.truncate(first);
+        }
+        Ok(())
+    }
+
+    /// The moves of the edge that has begun with one of the party's. One of them is committed if
+    /// need be.
+    #[inline]
+    fn pair(&mut self, leader: EdgeNo, party: Party, meeting: Meeting) -> Result<(), Failed> {
+        self.for_each_edge(
+            party,
+            #[inline(always)]
+            |this, edge, first| {
+                if this.may_hold(&this.partial.atoms[first..]) {
+                    let edges = if meeting.reversed { [edge, leader] } else { [leader, edge] };
+                    this.moves.add(this.program, &edges, &this.partial.atoms, meeting.priority);
+                }
+                Ok(())
+            },
+        )
     }
 
     #[inline]
@@ -213,34 +284,24 @@ impl Finder<'_, '_> {
             return self.finish(meeting);
         };
         let (party, rest) = (parties[next], &parties[next + 1..]);
-        let location = self.current[party.process as usize];
         let first = self.partial.atoms.len();
         // The clock guards that must all fail for a weak party to stay behind.
         let (mut guards, mut may_stay) = (Vec::new(), party.weak);
-        let fixed = location.following(party.signal).map(|edge| (edge, false));
-        for (edge, computed) in
-            fixed.chain(location.computed_follows.iter().map(|&edge| (edge, true)))
-        {
-            let Partial { atoms, stopped, .. } = self.partial;
-            if Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)?
-                && (!computed
-                    || self.program.edge(edge).channel.run(self.m)? == i64::from(party.signal.0))
-            {
-                let atoms = &self.partial.atoms;
-                let mut possible = self.may_hold(&atoms[first..]);
-                may_stay &= atoms.len() > first;
-                if party.weak && atoms.len() > first {
-                    guards.push(atoms[first..].to_vec());
-                    possible = possible && meets(self.zone, atoms, self.scratch);
-                }
-                if possible {
-                    self.partial.edges.push(edge);
-                    if rest.is_empty() { self.finish(meeting) } else { self.join(rest, meeting) }?;
-                    self.partial.edges.pop();
-                }
+        self.for_each_edge(party, |this, edge, first| {
+            let atoms = &this.partial.atoms;
+            let mut possible = this.may_hold(&atoms[first..]);
+            may_stay &= atoms.len() > first;
+            if party.weak && atoms.len() > first {
+                guards.push(atoms[first..].to_vec());
+                possible = possible && meets(this.zone, atoms, this.scratch);
             }
-            self.partial.atoms.truncate(first);
-        }
+            if possible {
+                this.partial.edges.push(edge);
+                this.join(rest, meeting)?;
+                this.partial.edges.pop();
+            }
+            Ok(())
+        })?;
         if may_stay && guards.is_empty() {
             self.join(rest, meeting)?;
         } else if may_stay {
@@ -260,26 +321,13 @@ impl Finder<'_, '_> {
 
     #[inline]
     fn finish(&mut self, meeting: Meeting) -> Result<(), Failed> {
-        let Moves { list, edges, atoms } = self.moves;
-        let codes = self.partial.edges.iter().map(|&edge| self.program.edge(edge));
-        let Some(highest) = codes.clone().map(|edge| edge.priority).max() else { return Ok(()) };
-        if self.any_committed && !codes.clone().any(|edge| edge.committed) {
-            return Ok(());
-        }
-        if list.len() >= MAX_MOVES {
+        let Partial { edges, atoms, .. } = &*self.partial;
+        let allowed = |&edge: &EdgeNo| !self.any_committed || self.program.edge(edge).committed;
+        if self.moves.list.len() >= MAX_MOVES {
             return Err(self.m.fail(Fault::Limit(Limit::Capacity)));
+        } else if edges.iter().any(allowed) {
+            self.moves.add(self.program, edges, atoms, meeting.priority);
         }
-        let (first_edge, first_atom) = (edges.len(), atoms.len());
-        self.partial.edges.iter().for_each(|&edge| edges.push(edge));
-        self.partial.atoms.iter().for_each(|&atom| atoms.push(atom));
-        if meeting.reversed {
-            edges[first_edge..].reverse();
-        }
-        list.push(Move {
-            edges: first_edge as u32..edges.len() as u32,
-            guard: first_atom as u32..atoms.len() as u32,
-            priority: (meeting.priority, highest),
-        });
         Ok(())
     }
 }

@@ -5,11 +5,12 @@
 
 use horolog_zone::{ClockBounds, Constraint};
 
+use crate::entry::Entry;
 use crate::program::EdgeNo;
-use crate::system::{Entry, System};
+use crate::system::System;
 
 /// The local number of a clock that is not in the zone. Using it is out of every range.
-const ABSENT: u16 = u16::MAX;
+pub(super) const ABSENT: u16 = u16::MAX;
 
 /// The active clocks of one state, by local number.
 #[derive(Clone, Default)]
@@ -43,6 +44,7 @@ impl Frame {
 pub(crate) struct Shape {
     entries: Vec<Entry>,
     active: Vec<u64>,
+    /// The entries that the present step has changed, as they were.
     saved: Vec<(u16, Entry)>,
     /// Each clock's local number in the loaded state.
     pub local: Vec<u16>,
@@ -50,14 +52,12 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub fn new(clocks: usize) -> Self {
-        let mut shape = Self {
+        Self {
             entries: vec![Entry::BLANK; clocks + 1],
             active: vec![0; clocks / 64 + 1],
             saved: Vec::new(),
             local: vec![0; clocks + 1],
-        };
-        shape.put(0, Entry { bounds: ClockBounds::ZERO, ..Entry::BLANK });
-        shape
+        }
     }
 
     #[inline]
@@ -65,70 +65,95 @@ impl Shape {
         let clock = usize::from(clock);
         self.entries[clock] = entry;
         let (word, bit) = (&mut self.active[clock / 64], clock % 64);
-        *word = *word & !(1 << bit) | u64::from(entry.bounds.is_active()) << bit;
+        *word = *word & !(1 << bit) | u64::from(entry.is_active()) << bit;
     }
 
-    /// Takes on the shape of the state in `cells`, and describes it in `frame`.
+    /// Takes on the shape of the state in `cells`.
     #[inline]
-    pub fn load(&mut self, system: &System<'_>, cells: &[i64], frame: &mut Frame) {
+    pub fn load(&mut self, system: &System<'_>, cells: &[i64]) {
         self.saved.clear();
-        for clock in 1..self.entries.len() as u16 {
-            self.put(clock, system.entry(clock, cells));
-        }
-        self.describe(frame);
-        self.local.fill(ABSENT);
-        for (&clock, local) in frame.clocks.iter().zip(0..) {
-            self.local[usize::from(clock)] = local;
+        let (mut clock, mut count) = (0, 0);
+        let words =
+            self.entries.chunks_mut(64).zip(self.local.chunks_mut(64)).zip(&mut self.active);
+        for ((entries, locals), word) in words {
+            let mut bits = 0;
+            for (bit, (entry, local)) in entries.iter_mut().zip(locals).enumerate() {
+                *entry = system.entry(clock, cells);
+                *local = std::hint::select_unpredictable(entry.is_active(), count, ABSENT);
+                bits |= u64::from(entry.is_active()) << bit;
+                count += u16::from(entry.is_active());
+                clock += 1;
+            }
+            *word = bits;
         }
     }
 
-    /// Describes in `frame` the state in `cells`, to which these edges have led.
+    /// Takes on the shape of the state in `cells`, to which these edges have led.
     #[inline]
-    pub fn after(
-        &mut self,
-        system: &System<'_>,
-        edges: &[EdgeNo],
-        cells: &[i64],
-        frame: &mut Frame,
-    ) {
+    pub fn enter(&mut self, system: &System<'_>, edges: &[EdgeNo], cells: &[i64]) {
         for &edge in edges {
             for &clock in system.touched(edge) {
                 self.saved.push((clock, self.entries[usize::from(clock)]));
                 self.put(clock, system.entry(clock, cells));
             }
         }
-        self.describe(frame);
+    }
+
+    /// Goes back to the loaded shape.
+    #[inline]
+    pub fn leave(&mut self) {
         while let Some((clock, entry)) = self.saved.pop() {
             self.put(clock, entry);
         }
     }
 
+    /// The clocks whose entries the present step may have changed, with the new entries.
     #[inline]
-    fn describe(&self, frame: &mut Frame) {
-        frame.clocks.clear();
-        for (&word, base) in self.active.iter().zip((0u16..).step_by(64)) {
+    pub fn changes(&self) -> impl Iterator<Item = (u16, Entry)> {
+        self.saved.iter().map(|&(clock, _)| (clock, self.entries[usize::from(clock)]))
+    }
+
+    /// A clock's local number in the present shape, or [`ABSENT`].
+    #[inline]
+    pub fn position(&self, clock: u16) -> u16 {
+        let (word, bit) = (usize::from(clock) / 64, clock % 64);
+        let before: u32 = self.active[..word].iter().map(|bits| bits.count_ones()).sum();
+        let bits = self.active[word];
+        let position = (before + (bits & ((1 << bit) - 1)).count_ones()) as u16;
+        std::hint::select_unpredictable(bits >> bit & 1 == 1, position, ABSENT)
+    }
+
+    #[inline]
+    fn for_each_active(&self, mut visit: impl FnMut(u16, Entry)) {
+        for (index, &word) in self.active.iter().enumerate() {
             let mut rest = word;
-            frame.clocks.extend((0..word.count_ones()).map(|_| {
-                let bit = rest.trailing_zeros() as u16;
+            while rest != 0 {
+                let clock = index * 64 + rest.trailing_zeros() as usize;
+                visit(clock as u16, self.entries[clock]);
                 rest &= rest - 1;
-                base + bit
-            }));
+            }
         }
-        let entries = frame.clocks.iter().map(|&clock| &self.entries[usize::from(clock)]);
+    }
+
+    /// Appends the entries of the active clocks.
+    #[inline]
+    pub fn spell(&self, words: &mut Vec<u64>) {
+        self.for_each_active(|_, entry| words.push(entry.0));
+    }
+
+    /// Writes the present shape out.
+    #[inline]
+    pub fn describe(&self, system: &System<'_>, frame: &mut Frame) {
+        frame.clocks.clear();
         frame.bounds.clear();
-        frame.bounds.extend(entries.clone().map(|entry| entry.bounds));
-        // Every candidate is written, and only the finite ones are counted: no branch to mispredict.
         frame.ceilings.clear();
-        frame
-            .ceilings
-            .extend(entries.zip(0..).map(|(entry, local)| Constraint::upper(local, entry.ceiling)));
-        let (ceilings, mut count) = (&mut frame.ceilings[..], 0);
-        for index in 0..ceilings.len() {
-            let ceiling = ceilings[index];
-            ceilings[count] = ceiling;
-            count += usize::from(ceiling.bound.is_finite());
-        }
-        frame.ceilings.truncate(count);
+        self.for_each_active(|clock, entry| {
+            if let Some(ceiling) = system.scale.ceiling(entry) {
+                frame.ceilings.push(Constraint::upper(frame.clocks.len() as u16, ceiling));
+            }
+            frame.clocks.push(clock);
+            frame.bounds.push(system.scale.bounds(entry));
+        });
     }
 
     /// A constraint on the loaded state's clocks, in local numbers.

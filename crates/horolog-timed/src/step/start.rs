@@ -25,6 +25,7 @@ impl Stepper<'_> {
             return Err(self.m.fail(Fault::Limit(Limit::Capacity)));
         }
         self.m.reset();
+        self.memo.close();
         for mut choice in 0..count {
             for (process, index) in processes.iter().zip(0..) {
                 let location = process.initial[choice % process.initial.len()];
@@ -40,6 +41,7 @@ impl Stepper<'_> {
     fn meets_invariants(&mut self) -> Result<bool, Failed> {
         self.load_locations();
         let holds = self.source.evaluate(self.system, &mut self.m, self.urgent)?;
+        self.source.localise();
         Ok(holds
             && self.zone.constrain(&self.source.floors)
             && self.zone.delay_below(false, &self.source.frame.ceilings))
@@ -75,10 +77,7 @@ impl Stepper<'_> {
             }
         }
         let recorded = self.record.as_ref().map_or(0, Vec::len);
-        self.arrive(
-            Arrival { edges: &[], guard: &[], narrowed: false, urgent: self.urgent, colours: 0 },
-            out,
-        )?;
+        self.arrive(Arrival { edges: &[], guard: &[], urgent: self.urgent, colours: 0 }, out)?;
         for step in self.record.iter_mut().flatten().skip(recorded).filter(|_| waits) {
             step.leg = Leg { entry: Vec::new(), ..step.leg.clone() };
         }
