@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use foldhash::HashMap;
+
 use crate::lifting::Lifted;
 use crate::projection::project;
 use crate::stop::Result;
@@ -31,6 +33,8 @@ pub struct Stack {
     signs: usize,
     /// Where the entries of its cells start, if they can carry stacks.
     inner: usize,
+    /// The lowest cell of its [twin](Decomposition::twin), once that is known.
+    twin: Option<CellId>,
 }
 
 impl Stack {
@@ -86,6 +90,8 @@ pub struct Decomposition<'s> {
     owners: Vec<usize>,
     inner: Vec<Inner>,
     signs: Vec<Ordering>,
+    /// The lowest cell of a stack of the last dimension, by all signs in and under the stack.
+    twins: HashMap<Vec<Ordering>, CellId>,
 }
 
 impl<'s> Decomposition<'s> {
@@ -125,10 +131,12 @@ impl<'s> Decomposition<'s> {
                 dimension: 0,
                 signs: 0,
                 inner: 0,
+                twin: None,
             }],
             owners: vec![0],
             inner: vec![Inner { sample: Some(PointId::ORIGIN), above: None }],
             signs: Vec::new(),
+            twins: HashMap::default(),
         })
     }
 
@@ -174,6 +182,25 @@ impl<'s> Decomposition<'s> {
                 self.signs[stack.signs + stack.position(cell) * width + index]
             }
         }
+    }
+
+    /// The same place as `cell`, which is of the last dimension, in one representative of all the
+    /// stacks along which each given polynomial has the same sequence of signs.
+    #[inline]
+    pub fn twin(&mut self, cell: CellId) -> CellId {
+        let stack = self.stack_of(cell);
+        let position = stack.position(cell);
+        let first = stack.twin.unwrap_or_else(|| self.find_twin(self.owners[cell.0]));
+        CellId(first.0 + position)
+    }
+
+    fn find_twin(&mut self, index: usize) -> CellId {
+        let stack = self.stacks[index];
+        let entries =
+            (stack.position(stack.last) + 1) * self.levels[stack.dimension - 1].given.len();
+        let mut signs = self.signs[stack.signs..][..entries].to_vec();
+        signs.extend((0..self.columns.len()).map(|poly| self.sign(poly, stack.first)));
+        *self.stacks[index].twin.insert(*self.twins.entry(signs).or_insert(stack.first))
     }
 
     fn inner(&mut self, cell: CellId) -> &mut Inner {
@@ -229,7 +256,7 @@ impl<'s> Decomposition<'s> {
         };
         let first = CellId(self.owners.len());
         let last = CellId(first.0 + 2 * sections.len());
-        let stack = Stack { base, first, last, dimension, signs, inner };
+        let stack = Stack { base, first, last, dimension, signs, inner, twin: None };
         self.owners.resize(last.0 + 1, self.stacks.len());
         self.inner(base).above = Some(self.stacks.len());
         self.stacks.push(stack);

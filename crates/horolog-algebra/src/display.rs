@@ -2,7 +2,19 @@
 
 use dashu_base::UnsignedAbs;
 
-use crate::{Integer, Poly, Var};
+use crate::{Integer, Poly, RationalPoly, Var};
+
+impl RationalPoly {
+    /// The expanded form, such as `(x + 1)/2`.
+    pub fn to_text<'a>(&self, name: &impl Fn(Var) -> &'a str) -> String {
+        let (numerator, denominator) = (self.numerator().to_text(name), self.denominator());
+        match self.numerator().terms() {
+            _ if denominator.is_one() => numerator,
+            1 => format!("{numerator}/{denominator}"),
+            _ => format!("({numerator})/{denominator}"),
+        }
+    }
+}
 
 impl Poly {
     /// The expanded form, such as `2*x*y^2 - 1`, with the leading term first.

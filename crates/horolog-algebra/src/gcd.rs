@@ -2,10 +2,11 @@
 
 use dashu_base::{Gcd, UnsignedAbs};
 
+use crate::kronecker::{at_power_of_two, from_digits};
 use crate::modular::Image;
 use crate::stop::Result;
 use crate::subresultant::chain;
-use crate::{Integer, Natural, Poly, Stop, Var};
+use crate::{Natural, Poly, Stop, Var};
 
 /// The longest integers that the heuristic gcd may build. Their gcd cannot be interrupted.
 const HEURISTIC_BITS: usize = 1 << 21;
@@ -128,33 +129,4 @@ fn primitive_gcd(p: &Poly, q: &Poly, var: Var, degree: usize, stop: Stop) -> Res
         last if last.var() == Some(var) => Ok(last.split_content(stop)?.1),
         _ => Ok(Poly::ONE),
     }
-}
-
-fn at_power_of_two(poly: &Poly, bits: usize) -> Poly {
-    poly.coefficients().iter().rev().fold(Poly::ZERO, |mut value, c| {
-        value.update(&mut |integer| *integer <<= bits);
-        value += c;
-        value
-    })
-}
-
-/// The polynomial with the least integers that has this value where `var` is `2^bits`.
-fn from_digits(mut value: Poly, var: Var, bits: usize) -> Poly {
-    fn rounded_shift(poly: &Poly, bits: usize) -> Poly {
-        match poly {
-            Poly::Constant(c) => Poly::Constant((c + (Integer::ONE << (bits - 1))) >> bits),
-            Poly::Dense(var, cs) => {
-                Poly::new(*var, cs.iter().map(|c| rounded_shift(c, bits)).collect())
-            }
-        }
-    }
-    let mut digits = Vec::new();
-    while !value.is_zero() {
-        let high = rounded_shift(&value, bits);
-        let mut taken = -high.clone();
-        taken.update(&mut |integer| *integer <<= bits);
-        value += &taken;
-        digits.push(std::mem::replace(&mut value, high));
-    }
-    Poly::new(var, digits)
 }

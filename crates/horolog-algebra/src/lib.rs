@@ -10,6 +10,7 @@ mod descartes;
 mod display;
 mod division;
 mod gcd;
+mod kronecker;
 mod lifting;
 mod modular;
 mod number;

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use dashu_base::Gcd;
+
 use crate::ball::{Ball, dyadic};
 use crate::stop::Result;
 use crate::subresultant::Chains;
@@ -131,6 +133,9 @@ impl<'s> Points<'s> {
             point = self.prefix(point, *var);
             value = self.rational(point);
         }
+        if value.is_some_and(Rational::is_zero) {
+            return self.specialise_fraction(&coefficients[0], point);
+        }
         let terms = coefficients.iter().map(|c| self.specialise_fraction(c, point));
         if let Some(x) = value {
             let horner = |(sum, denominator): (Poly, Natural), term| {
@@ -140,7 +145,7 @@ impl<'s> Points<'s> {
         }
         let terms: Vec<_> = terms.collect();
         let common = terms.iter().fold(Natural::ONE, |common, (_, denominator)| {
-            RationalPoly::sum((Poly::ZERO, common), (Poly::ZERO, denominator.clone())).1
+            denominator / (&common).gcd(denominator) * common
         });
         let terms = terms.into_iter().map(|(c, own)| c.scaled((&common / own).as_ibig()));
         (Poly::new(*var, terms.collect()), common)

@@ -18,7 +18,8 @@ impl RationalPoly {
     /// The polynomial 0.
     pub const ZERO: Self = Self { numerator: Poly::ZERO, denominator: Natural::ONE };
 
-    fn reduced(mut numerator: Poly, denominator: Natural) -> Self {
+    /// The quotient of the two; the denominator is not zero.
+    pub fn reduced(mut numerator: Poly, denominator: Natural) -> Self {
         let common = numerator.integer_content(denominator.clone());
         if !common.is_one() {
             numerator.update(&mut |value| *value /= &common);
@@ -67,7 +68,10 @@ impl RationalPoly {
     /// The sum of two fractions, over the least common denominator.
     pub(crate) fn sum(a: (Poly, Natural), b: (Poly, Natural)) -> (Poly, Natural) {
         let ((mut p, mut m), (mut q, n)) = (a, b);
-        if m != n {
+        if p.is_zero() {
+            return (q, n);
+        }
+        if m != n && !q.is_zero() {
             let common = (&m).gcd(&n);
             let factor = n / &common;
             q = q.scaled(&Integer::from(&m / common));

@@ -4,13 +4,46 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::kronecker::{at_power_of_two, from_digits};
 use crate::stop::Result;
 use crate::{Poly, Stop, Var};
+
+/// The lengths of integers in which a whole polynomial is worth packing. Below them nothing is
+/// gained, and one operation on longer ones would keep the stop signal waiting.
+const PACKED_BITS: std::ops::Range<usize> = 1 << 10..1 << 22;
 
 /// The regular subresultants of `p` and `q` in `var`, by falling degree, where
 /// `deg p >= deg q >= 1`. The leading coefficient of the one of degree `j` is the `j`-th principal
 /// subresultant coefficient; those of the missing degrees are zero.
 pub(crate) fn chain(p: &Poly, q: &Poly, var: Var, stop: Stop) -> Result<Vec<Poly>> {
+    let Some((inner, bits)) = packing(p, q, var) else { return plain_chain(p, q, var, stop) };
+    let each = |poly: &Poly, change: &dyn Fn(&Poly) -> Poly| {
+        Poly::new(var, poly.coefficients_in(var).iter().map(change).collect())
+    };
+    let [p, q] = [p, q].map(|poly| each(poly, &|c| at_power_of_two(c, bits)));
+    let unpack = |packed: &Poly| {
+        stop.check()?;
+        Ok(each(packed, &|c| from_digits(c.clone(), inner, bits)))
+    };
+    plain_chain(&p, &q, var, stop)?.iter().map(unpack).collect()
+}
+
+/// For polynomials with one more variable, that variable and a width of digits that holds every
+/// integer of every subresultant. Long multiplication is faster than term by term.
+fn packing(p: &Poly, q: &Poly, var: Var) -> Option<(Var, usize)> {
+    let mut others = [p, q].map(Poly::variables).concat();
+    others.retain(|&other| other != var);
+    others.dedup();
+    let [inner] = others[..] else { return None };
+    // No minor of Sylvester's matrix exceeds the product of its rows' sums of absolute values.
+    let norm = |poly: &Poly| poly.bits() + poly.terms().ilog2() as usize + 1;
+    let bits = q.degree() * norm(p) + p.degree() * norm(q) + 2;
+    let height = |poly: &Poly| poly.weighted_degree(&|other| usize::from(other == inner));
+    let digits = q.degree() * height(p) + p.degree() * height(q);
+    PACKED_BITS.contains(&digits.saturating_mul(bits)).then_some((inner, bits))
+}
+
+fn plain_chain(p: &Poly, q: &Poly, var: Var, stop: Stop) -> Result<Vec<Poly>> {
     let mut chain = Vec::new();
     let mut principal = q.leading().power(p.degree() - q.degree(), stop)?;
     let mut next = p.pseudo_remainder(&-q.clone(), var, stop)?;

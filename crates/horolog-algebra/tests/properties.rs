@@ -67,9 +67,13 @@ fn determinant(mut rows: Vec<Vec<Rational>>) -> Rational {
 #[test]
 fn resultants_are_sylvester_determinants() {
     let rng = &mut Rng::with_seed(1);
-    for _ in 0..400 {
+    for _ in 0..600 {
         let variables = rng.usize(1..=3);
-        let (f, g) = (random(rng, variables, 7), random(rng, variables, 5));
+        let (mut f, mut g) = (random(rng, variables, 7), random(rng, variables, 5));
+        // Dense polynomials in two variables are packed into long integers.
+        for _ in 0..if variables == 2 { rng.usize(..3) } else { 0 } {
+            (f, g) = (times(&f, &random(rng, 2, 4)), times(&g, &random(rng, 2, 4)));
+        }
         let point: Vec<Rational> = (0..2).map(|_| rng.i32(-50..50).into()).collect();
         let size = f.degree() + g.degree();
         let mut rows = Vec::new();

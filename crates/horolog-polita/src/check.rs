@@ -9,6 +9,7 @@ use crate::condition::{Compiler, Condition};
 use crate::graph::{Graph, Node};
 use crate::layout::Layout;
 use crate::plan::{Plan, Planner};
+use crate::stage::Stage;
 
 /// Why there is no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,7 +41,7 @@ impl Failure {
 /// Choices that change the speed and never an answer.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// Whether to skip what cannot lead to a goal of the query.
+    /// Whether to skip what cannot lead to a goal of the query, or is not reached.
     pub reductions: bool,
     /// The order of reachability searches.
     pub order: SearchOrder,
@@ -133,22 +134,31 @@ pub fn check(automaton: &Automaton, query: &Query, options: &Options, budget: &B
     let stop = Stop(&|| budget.check().is_err());
     let mut work = Work::default();
     let answer = prepare(automaton, query, options, stop).and_then(|(plan, task, quantifiers)| {
-        let mut graph = Graph::new(automaton, &plan, budget, stop)?;
-        let answer = answer(&mut graph, &task, &quantifiers, options.order);
-        work = Work { nodes: graph.stats, stacks: graph.cells.stacks_built() };
-        answer
+        let staged = options.reductions && !matches!(task, Task::Language);
+        let mut stage = if staged { Stage::first(&plan) } else { Stage::last(&plan) };
+        loop {
+            let mut graph = Graph::new(automaton, &plan, stage, budget, stop)?;
+            let answer = answer(&mut graph, &task, &quantifiers, options.order);
+            work.nodes += graph.stats;
+            work.stacks += graph.cells.stacks_built();
+            match answer? {
+                Some(answer) => return Ok(answer),
+                None => stage = graph.stage.next(&plan),
+            }
+        }
     });
     Outcome { answer: answer.map_err(|failure| failure.explained(budget)), work }
 }
 
+/// The answer, unless it takes a further stage.
 fn answer<'a>(
     graph: &mut Graph<'a>,
     task: &Task,
     quantifiers: &[Quantifier],
     order: SearchOrder,
-) -> Result<Answer, Failure> {
+) -> Result<Option<Answer>, Failure> {
     if let Task::Language = task {
-        return graph.language().map(Answer::Language);
+        return Ok(Some(Answer::Language(graph.language()?)));
     }
     let mut found = None;
     let mut decide = |graph: &mut Graph<'a>, cell, node: Node| match task {
@@ -160,14 +170,19 @@ fn answer<'a>(
         Task::Language => unreachable!("it has been answered"),
     };
     if quantifiers.len() < graph.plan.layout.parameters {
-        return graph.solve(CellId::ROOT, quantifiers, &mut decide).map(Answer::Parameters);
+        let set = graph.solve(CellId::ROOT, quantifiers, &mut decide)?;
+        return Ok(graph.stage.sufficed().then_some(Answer::Parameters(set)));
     }
     let holds = graph.quantify(CellId::ROOT, quantifiers, &mut decide)?;
     // One run settles the query only if one choice of values settles each quantifier.
     let settled = if holds { Quantifier::Exists } else { Quantifier::Forall };
     let found = found.filter(|_| quantifiers.iter().all(|&quantifier| quantifier == settled));
+    // A run stands whatever was missed, unless a nested operator was evaluated on its way.
+    if !graph.stage.sufficed() && (found.is_none() || graph.plan.untils.len() > 1) {
+        return Ok(None);
+    }
     let witness = found.and_then(|(cell, path)| graph.witness(cell, &path).ok());
-    Ok(Answer::Verdict { holds, witness })
+    Ok(Some(Answer::Verdict { holds, witness }))
 }
 
 /// The number of stacks in the whole decomposition for `query`, of which [`check`] builds a part.
@@ -179,7 +194,7 @@ pub fn full_stacks(
     let stop = Stop(&|| budget.check().is_err());
     let count = || -> Result<usize, Failure> {
         let (plan, ..) = prepare(automaton, query, &Options::default(), stop)?;
-        let mut cells = Graph::new(automaton, &plan, budget, stop)?.cells;
+        let mut cells = Graph::new(automaton, &plan, Stage::last(&plan), budget, stop)?.cells;
         let (mut bases, mut count) = (vec![CellId::ROOT], 1);
         for _ in 1..plan.layout.order.len() {
             for base in std::mem::take(&mut bases) {

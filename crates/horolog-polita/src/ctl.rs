@@ -64,7 +64,7 @@ impl<'a> Graph<'a> {
     /// The value of an operator, if `node` itself decides it.
     pub fn until_at_once(&mut self, index: usize, node: &Node) -> Result<Option<bool>, Failure> {
         let (until, control) = (&self.plan.untils[index], node.control.0);
-        Ok(if !until.possible[control] {
+        Ok(if !until.possible[control] || !self.stage.admits(node.control) {
             Some(false)
         } else if self.holds(&until.goal[control], node)? {
             Some(true)

@@ -11,6 +11,7 @@ use crate::Failure;
 use crate::condition::{Condition, PolyId};
 use crate::control::{ControlId, Source, Transition};
 use crate::plan::Plan;
+use crate::stage::Stage;
 
 /// Where a clock lies in the stack of its level. Places compare as the clocks' values do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,6 +36,7 @@ pub(crate) type Successor<'a> = (Option<&'a Transition>, Node);
 pub(crate) struct Graph<'a> {
     pub automaton: &'a Automaton,
     pub plan: &'a Plan,
+    pub stage: Stage,
     pub cells: Decomposition<'a>,
     pub budget: &'a Budget,
     pub stats: Stats,
@@ -43,21 +45,22 @@ pub(crate) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    /// Projects the plan's polynomials.
+    /// Projects the stage's polynomials.
     pub fn new(
         automaton: &'a Automaton,
         plan: &'a Plan,
+        stage: Stage,
         budget: &'a Budget,
         stop: Stop<'a>,
     ) -> Result<Self, Failure> {
-        let cells = Decomposition::new(plan.layout.order.len(), &plan.polys, stop)?;
+        let cells = Decomposition::new(plan.layout.order.len(), &stage.polys, stop)?;
         let known = vec![HashMap::default(); plan.untils.len()];
-        Ok(Self { automaton, plan, cells, budget, stats: Stats::default(), known })
+        Ok(Self { automaton, plan, stage, cells, budget, stats: Stats::default(), known })
     }
 
     #[inline]
     pub fn sign(&self, poly: PolyId, cell: CellId) -> Ordering {
-        self.cells.sign(self.plan.columns[poly.0].expect("the plan needs the polynomial"), cell)
+        self.cells.sign(self.stage.columns[poly.0].expect("the stage has the polynomial"), cell)
     }
 
     /// The section of a polynomial that is linear and rises along `stack`.

@@ -15,6 +15,7 @@ mod parameters;
 mod picture;
 mod plan;
 mod reach;
+mod stage;
 mod witness;
 
 pub use check::{Answer, Failure, Options, Outcome, Work, check, full_stacks};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use horolog_algebra::{CellId, Number, Poly, Section, Var};
+use horolog_algebra::{CellId, Number, Poly, RationalPoly, Section, Var};
 use horolog_model::pita::Quantifier;
 
 use crate::Failure;
@@ -194,12 +194,12 @@ impl<'a> Graph<'a> {
         if section.poly.variables().len() == 1 {
             return Ok(Value::Number(self.cells.points().number(section.point)?));
         }
-        let text = |poly: Poly| poly.to_text(&|var| self.name(var));
-        let poly = section.poly.clone().normalised();
+        let (name, poly) = (|var| self.name(var), section.poly.clone().normalised());
         Ok(Value::Expression(match poly.coefficients() {
-            [rest, Poly::Constant(divisor)] if divisor.is_one() => text(-rest.clone()),
-            [rest, Poly::Constant(divisor)] => format!("({})/{divisor}", text(-rest.clone())),
-            _ => format!("root({}, {})", section.index + 1, text(poly)),
+            [rest, Poly::Constant(divisor)] => {
+                RationalPoly::reduced(-rest.clone(), divisor.clone().into_parts().1).to_text(&name)
+            }
+            _ => format!("root({}, {})", section.index + 1, poly.to_text(&name)),
         }))
     }
 }

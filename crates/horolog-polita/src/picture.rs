@@ -10,6 +10,7 @@ use crate::condition::Compiler;
 use crate::graph::Graph;
 use crate::layout::Layout;
 use crate::plan::Planner;
+use crate::stage::Stage;
 
 /// How many slices cross the whole width, about.
 const SLICES: f64 = 240.0;
@@ -29,7 +30,7 @@ pub fn picture(automaton: &Automaton, budget: &Budget) -> Result<Picture, Failur
         let mut planner = Planner::new(Compiler::new(automaton, layout, stop), None, false)?;
         planner.explore(false);
         let plan = planner.finish()?;
-        Graph::new(automaton, &plan, budget, stop)?.picture()
+        Graph::new(automaton, &plan, Stage::last(&plan), budget, stop)?.picture()
     };
     draw().map_err(|failure| failure.explained(budget))
 }

@@ -24,14 +24,17 @@ pub(crate) struct Plan {
     /// Without the transitions that the query cannot need.
     pub controls: Vec<Control>,
     pub untils: Vec<Until>,
+    /// For each control, whether the signs along the current stack decide all that can follow.
+    /// That is so where the run stays on the last level, and clocks do not share levels.
+    pub confined: Vec<bool>,
     /// For each level from 1, its main clock.
     pub zeros: Vec<PolyId>,
     /// For each parameter in the order of the layout, the tests for its range.
     pub ranges: Vec<Vec<(PolyId, Relation)>>,
-    /// The polynomials to project.
+    /// By their ids.
     pub polys: Vec<Poly>,
-    /// For each [`PolyId`] that is needed, its index among those.
-    pub columns: Vec<Option<usize>>,
+    /// For each control, the polynomials that the query can test on its nodes and their steps.
+    pub needs: Vec<Vec<PolyId>>,
 }
 
 pub(crate) struct Planner<'a> {
@@ -44,7 +47,7 @@ pub(crate) struct Planner<'a> {
     indices: HashMap<*const pita::Until, usize>,
     /// For each control, which of its transitions are needed.
     needed: Vec<Vec<bool>>,
-    needed_polys: Vec<PolyId>,
+    needs: Vec<Vec<PolyId>>,
     /// For each operator, the controls at which it may be evaluated.
     seen: Vec<Vec<bool>>,
 }
@@ -58,12 +61,12 @@ impl<'a> Planner<'a> {
         let controls = unfold(&mut compiler, word)?;
         Ok(Self {
             needed: controls.iter().map(|c| vec![false; c.transitions.len()]).collect(),
+            needs: vec![Vec::new(); controls.len()],
             compiler,
             controls,
             prune,
             untils: Vec::new(),
             indices: HashMap::default(),
-            needed_polys: Vec::new(),
             seen: Vec::new(),
         })
     }
@@ -93,7 +96,7 @@ impl<'a> Planner<'a> {
     pub fn explore(&mut self, accepted_only: bool) {
         let accepting = self.controls.iter().map(|control| control.accepting || !accepted_only);
         let useful = self.leading_to(accepting.collect(), |_| true);
-        for control in (0..useful.len()).filter(|&control| useful[control]) {
+        for control in (0..useful.len()).filter(|&control| control == 0 || useful[control]) {
             self.need_steps(ControlId(control), |_, target| useful[target.0]);
         }
     }
@@ -139,11 +142,7 @@ impl<'a> Planner<'a> {
         if !self.prune {
             return vec![true; goals.len()];
         }
-        let sources = self.controls.iter().enumerate().filter(|&(source, _)| passable(source));
-        let edges = sources.flat_map(|(source, control)| {
-            control.transitions.iter().map(move |transition| (source, transition.target.0))
-        });
-        backward_closure(goals, edges)
+        backward_closure(goals, arcs(&self.controls).filter(|&(source, _)| passable(source)))
     }
 
     fn need_until(&mut self, index: usize, id: ControlId, pending: &mut Vec<(usize, ControlId)>) {
@@ -182,7 +181,7 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        self.needed_polys.extend(polys);
+        self.needs[id.0].extend(polys);
     }
 
     fn need(
@@ -194,12 +193,12 @@ impl<'a> Planner<'a> {
         leaves(condition, &mut |leaf| match leaf {
             Condition::Deadlock => self.need_steps(id, |_, _| true),
             Condition::Until(index) => pending.push((*index, id)),
-            _ => self.needed_polys.extend(poly_of(leaf)),
+            _ => self.needs[id.0].extend(poly_of(leaf)),
         });
     }
 
     pub fn finish(self) -> Result<Plan, Failure> {
-        let Self { mut compiler, mut controls, untils, needed, mut needed_polys, .. } = self;
+        let Self { mut compiler, mut controls, untils, needed, needs, prune, .. } = self;
         for (control, needed) in controls.iter_mut().zip(needed) {
             let mut needed = needed.into_iter();
             control.transitions.retain(|_| needed.next() == Some(true));
@@ -219,17 +218,21 @@ impl<'a> Planner<'a> {
             }
             ranges.push(tests);
         }
-        needed_polys.extend(zeros.iter().chain(ranges.iter().flatten().map(|test| &test.0)));
-        let mut polys = Vec::new();
-        let mut columns = vec![None; compiler.polys.len()];
-        for PolyId(id) in needed_polys {
-            columns[id].get_or_insert_with(|| {
-                polys.push(std::mem::take(&mut compiler.polys[id]));
-                polys.len() - 1
-            });
+        let mut confined = vec![false; controls.len()];
+        if prune && compiler.layout.shared.is_empty() {
+            let lower = controls.iter().map(|control| control.level < zeros.len()).collect();
+            confined = backward_closure(lower, arcs(&controls)).iter().map(|down| !down).collect();
         }
-        Ok(Plan { layout: compiler.layout, controls, untils, zeros, ranges, polys, columns })
+        let Compiler { layout, polys, .. } = compiler;
+        Ok(Plan { layout, controls, untils, confined, zeros, ranges, polys, needs })
     }
+}
+
+/// The source and the target of each transition.
+fn arcs(controls: &[Control]) -> impl Iterator<Item = (usize, usize)> {
+    controls.iter().enumerate().flat_map(|(source, control)| {
+        control.transitions.iter().map(move |transition| (source, transition.target.0))
+    })
 }
 
 fn leaves(condition: &Condition, visit: &mut impl FnMut(&Condition)) {

@@ -94,7 +94,11 @@ impl Explorer for Turn<'_, '_, '_> {
                 return Err(Halt::Stop);
             }
         }
-        for (_, node) in &search.successors {
+        for (_, node) in &mut search.successors {
+            // Twins have the same steps in the same order, so a path holds for the true cells too.
+            if search.graph.plan.confined[node.control.0] {
+                node.cell = search.graph.cells.twin(node.cell);
+            }
             Search::push(&mut search.key, node, out);
         }
         Ok(())

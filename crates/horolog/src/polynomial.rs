@@ -65,12 +65,7 @@ impl PolynomialRun {
     fn new(automaton: &Automaton, run: &pita::Run) -> Self {
         let name = |var| automaton.variable(var).name.as_str();
         let update = |update: &pita::Update| {
-            let (clock, value) = (name(update.clock), update.value.numerator().to_text(&name));
-            match (update.value.constant(), update.value.denominator()) {
-                (Some(value), _) => format!("{clock} := {value}"),
-                (None, divisor) if divisor.is_one() => format!("{clock} := {value}"),
-                (None, divisor) => format!("{clock} := ({value})/{divisor}"),
-            }
+            format!("{} := {}", name(update.clock), update.value.to_text(&name))
         };
         let mut state = automaton.state(automaton.initial);
         let initial = state.name.clone();
