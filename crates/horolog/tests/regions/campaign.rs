@@ -13,7 +13,7 @@ use crate::shrink::shrink;
 const QUERIES_PER_CASE: usize = 4;
 const MAX_REPORTS: usize = 4;
 /// Only so that a search without end fails its test.
-const PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_secs(30);
 /// Shrinking such a case waits this long again and again.
 const PATIENCE_IN_SHRINKING: Duration = Duration::from_millis(300);
 

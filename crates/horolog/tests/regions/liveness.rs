@@ -41,6 +41,10 @@ fn divergent_ltl() {
 }
 
 #[test]
-fn buchi_and_ltl_with_zeno_runs() {
-    run(&[Family::Buchi, Family::Ltl], false, &[("no witness", 20), ("loop", 15), ("idle", 2)]);
+fn liveness_with_zeno_runs() {
+    run(
+        &[Family::Buchi, Family::Ltl, Family::MaximalRuns],
+        false,
+        &[("no witness", 20), ("loop", 15), ("idle", 2)],
+    );
 }
