@@ -139,12 +139,15 @@ fn all_options() -> impl Iterator<Item = EmptinessOptions> {
         (NestedDfs, 4, 0),
     ];
     let settings = settings.into_iter().chain([(Ufscc, 1, 0), (Ufscc, 4, 0)]);
-    settings.flat_map(|(algorithm, threads, solo_states)| {
+    let terminal = [(Auto, 1, 0), (Auto, 4, 0)].map(|setting| (setting, true));
+    let settings = settings.map(|setting| (setting, false)).chain(terminal);
+    settings.flat_map(|((algorithm, threads, solo_states), terminal)| {
         [true, false].map(|subsumption| EmptinessOptions {
             algorithm,
             threads,
             subsumption,
             solo_states,
+            terminal,
         })
     })
 }
@@ -271,6 +274,7 @@ fn workers_that_race_through_one_large_space_agree() {
             threads: 4,
             subsumption: round % 5 > 0,
             solo_states: 0,
+            terminal: false,
         };
         assert_eq!(is_empty(&graph, &Acceptance::all_of(3), &options), Some(empty), "{round}");
     }

@@ -86,6 +86,8 @@ pub(super) struct Couvreur<'a> {
     larger: Vec<u32>,
     /// The live states below the successor that was last looked up.
     smaller: Vec<u32>,
+    /// Those of the latest successors.
+    hashes: Vec<Hash>,
     /// The live states that make others redundant when they die.
     prunes: BTreeMap<u32, KeyId>,
     /// Under `Fin` conditions, the edges between live states, with their sources.
@@ -112,6 +114,7 @@ impl<'a> Couvreur<'a> {
             queues: Vec::new(),
             larger: Vec::new(),
             smaller: Vec::new(),
+            hashes: Vec::new(),
             prunes: BTreeMap::new(),
             log: Vec::new(),
             log_limit: 64,
@@ -416,10 +419,11 @@ impl CycleSearch for Couvreur<'_> {
             let source = self.open(edge)?;
             successors.clear();
             Finding::of(explorer.expand(state, successors))?;
-            successors.iter().for_each(|next| self.marks.prefetch(Hash::of(next.state.key)));
-            for next in shuffled(successors.len(), source.into()).map(|at| successors.get(at)) {
+            self.marks.prefetch_all(successors, &mut self.hashes);
+            for at in shuffled(successors.len(), source.into()) {
+                let next = successors.get(at);
                 if !fence.is_some_and(|fence| fence(next.state)) {
-                    self.offer(source, Hash::of(next.state.key), next.state, next.colours)?;
+                    self.offer(source, self.hashes[at], next.state, next.colours)?;
                 }
             }
         }

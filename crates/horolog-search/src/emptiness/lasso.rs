@@ -8,7 +8,7 @@ use crate::{Colours, Path, State, Successor};
 
 /// Stems and cycles up to this length are not worth another search.
 const SHORT: usize = 4;
-/// With more needed colours than this, a cycle is as good as its legs make it.
+/// With more needed colours than this, a short cycle is sought one colour at a time.
 const FEW: u32 = 4;
 /// A search for a shortcut may expand so many states for each step of the long way, ...
 const EFFORT_PER_STEP: u64 = 50;
@@ -133,7 +133,40 @@ impl Builder<'_> {
                 (stem, end) = (shorter, place);
             }
         }
-        self.wind(stem, end, &lap)
+        let lasso = self.wind(stem, end, &lap)?;
+        let len = |lasso: &Lasso| lasso.stem.len() + lasso.cycle.len();
+        let other =
+            (needed.count_ones() > FEW).then(|| self.greedy(needed, forbidden, len(&lasso)).ok());
+        Ok(other.flatten().filter(|other| len(other) < len(&lasso)).unwrap_or(lasso))
+    }
+
+    /// A lasso that owes nothing to the component, whose depth-first ways can be long: it goes to
+    /// the nearest missing colour, round after round, until a round leads back to its start.
+    fn greedy(&self, needed: Colours, forbidden: Colours, to_beat: usize) -> Result<Lasso, Lost> {
+        const ROUNDS: usize = 3;
+        let (mut stem, mut start) = (Path::new(), None);
+        for _ in 0..ROUNDS {
+            let (mut lap, mut at, mut missing) = (Vec::new(), start.clone(), needed);
+            while missing != 0 && stem.len() + lap.len() < to_beat {
+                let walk = Walk {
+                    admits: &|next| start.is_none() || next.colours & forbidden == 0,
+                    tracked: missing,
+                    goal: Some(&|_, seen| seen != 0),
+                    effort: effort(to_beat) / u64::from(needed.count_ones()),
+                    ..self.walk(at.as_ref())
+                };
+                at = Some(walk.run(|step| missing &= !lap.push_mut(step.clone()).colours)?);
+            }
+            match (start, &at) {
+                _ if missing != 0 => break,
+                (Some(start), Some(end)) if self.covers(end.state(), &start) => {
+                    return self.wind(stem, start, &lap);
+                }
+                _ => stem.extend(lap.iter().map(|step| step.index)),
+            }
+            start = at;
+        }
+        Err(Lost::Astray)
     }
 
     /// Goes through the component until it has seen one of the `wanted` colours.

@@ -52,11 +52,20 @@ pub struct EmptinessOptions {
     pub subsumption: bool,
     /// How many states one thread visits before other threads or algorithms take over.
     pub solo_states: u64,
+    /// Says that most states that are not transient lead to an accepting cycle, so that to reach
+    /// one is nearly all the work.
+    pub terminal: bool,
 }
 
 impl Default for EmptinessOptions {
     fn default() -> Self {
-        Self { algorithm: Emptiness::Auto, threads: 1, subsumption: true, solo_states: 5_000 }
+        Self {
+            algorithm: Emptiness::Auto,
+            threads: 1,
+            subsumption: true,
+            solo_states: 5_000,
+            terminal: false,
+        }
     }
 }
 
@@ -117,14 +126,15 @@ pub fn emptiness(
 /// `None` if there is a finding that could not be retraced.
 fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -> Option<Language> {
     use Emptiness::{Auto, NestedDfs, Ufscc};
-    let EmptinessOptions { algorithm, threads, solo_states, .. } = *options;
+    let EmptinessOptions { algorithm, threads, solo_states, terminal, .. } = *options;
     let monotone = problem.acceptance.fins() == 0;
     let shares = monotone && (algorithm == Ufscc || (algorithm == Auto && threads > 1));
     // Without extents a depth-first search loses nothing by taking transient states as they come.
     let mut defers = false;
     loop {
-        let hands_over = shares || (algorithm == Auto && defers);
-        let plan = Plan { defers, allowance: if hands_over { solo_states } else { u64::MAX } };
+        let hands_over = shares || (algorithm == Auto && (defers || terminal));
+        let allowance = if hands_over { solo_states } else { u64::MAX };
+        let plan = Plan { defers, allowance, reach: ReachOptions::default() };
         let search: &mut dyn CycleSearch = match algorithm {
             NestedDfs if monotone => &mut Nested::new(problem),
             _ => &mut Couvreur::new(problem),
@@ -135,10 +145,18 @@ fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -
             Attempt::Spent => break,
         }
     }
+    let options = ReachOptions { threads, order: SearchOrder::Auto, solo_states };
+    if algorithm == Auto && terminal {
+        let plan = Plan { defers: true, allowance: u64::MAX, reach: options };
+        let Attempt::Done(language) = attempt(problem, &mut Couvreur::new(problem), plan, stats)
+        else {
+            unreachable!("this plan has no early end")
+        };
+        return language;
+    }
     if !defers || (algorithm == Ufscc && !starts_transient(problem.space)) {
         return ufscc::from_initial(problem, threads, stats);
     }
-    let options = ReachOptions { threads, order: SearchOrder::Auto, solo_states };
     let scouted = Scouted::new(problem, solo_states);
     let (reached, maximal) = Maximal::explore(&scouted, &options, problem.budget);
     let visited = stats.visited + reached.stats.visited + scouted.effort.load(Relaxed);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::couvreur::Couvreur;
 use super::seeding::{Attempt, Plan, attempt};
 use super::{Language, Problem};
-use crate::{Explorer, Halt, Order, State, StateSpace, Stats, Successors};
+use crate::{Explorer, Halt, Order, ReachOptions, State, StateSpace, Stats, Successors};
 
 /// Each scout may visit so many times the states of the last, ...
 const GROWTH: u64 = 4;
@@ -41,7 +41,8 @@ impl<'a> Scouted<'a> {
         let Ok(allowance) = self.allowance.fetch_update(Relaxed, Relaxed, due) else {
             return Ok(());
         };
-        let (plan, mut stats) = (Plan { defers: true, allowance }, Stats::default());
+        let (plan, mut stats) =
+            (Plan { defers: true, allowance, reach: ReachOptions::default() }, Stats::default());
         let outcome = attempt(self.problem, &mut Couvreur::new(self.problem), plan, &mut stats);
         self.effort.fetch_add(stats.visited, Relaxed);
         let Attempt::Done(Some(language)) = outcome else { return Ok(()) };

@@ -1,6 +1,5 @@
 //! A reachability search over the transient states, which starts a cycle search at each other one.
 
-use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -31,8 +30,10 @@ pub(super) struct Plan {
     /// Whether transient states are left to the reachability search. If not, the attempt ends at
     /// the first state to which subsumption would apply.
     pub defers: bool,
-    /// The most states to visit.
+    /// The most states for a thread to visit.
     pub allowance: u64,
+    /// How to search the transient states. One thread at a time runs the cycle search.
+    pub reach: ReachOptions,
 }
 
 /// How an attempt ended.
@@ -49,9 +50,12 @@ struct Seeding<'a> {
     search: Mutex<(&'a mut dyn CycleSearch, Option<Finding>)>,
     visited: AtomicU64,
     met_extent: AtomicBool,
+    /// Whether a cycle search has met a transient state. From then on the reachability search has
+    /// to go on behind the seeds.
+    leaks: AtomicBool,
 }
 
-/// Searches from the initial states on this thread.
+/// Searches from the initial states.
 pub(super) fn attempt<'a>(
     problem: Problem<'a>,
     search: &'a mut dyn CycleSearch,
@@ -59,8 +63,9 @@ pub(super) fn attempt<'a>(
     stats: &mut Stats,
 ) -> Attempt {
     let search = Mutex::new((search, None));
-    let seeding = Seeding { problem, plan, search, visited: 0.into(), met_extent: false.into() };
-    let reached = reach(&seeding, &ReachOptions::default(), problem.budget);
+    let (met_extent, leaks) = (false.into(), false.into());
+    let seeding = Seeding { problem, plan, search, visited: 0.into(), met_extent, leaks };
+    let reached = reach(&seeding, &plan.reach, problem.budget);
     let (search, finding) = seeding.search.into_inner().expect("a panic would have come through");
     let visited = seeding.visited.into_inner();
     stats.visited += visited;
@@ -82,11 +87,14 @@ impl StateSpace for Seeding<'_> {
         self.problem.space.order()
     }
 
+    fn has_extents(&self) -> bool {
+        self.problem.space.has_extents()
+    }
+
     fn explorer(&self) -> Box<dyn Explorer + '_> {
         Box::new(Seeder {
-            metered: Metered { seeding: self, explorer: self.problem.space.explorer() },
+            metered: Metered { seeding: self, explorer: self.problem.space.explorer(), visited: 0 },
             scratch: (Vec::new(), Successors::new(self.key_words())),
-            leaks: Cell::new(false),
         })
     }
 }
@@ -95,6 +103,13 @@ impl StateSpace for Seeding<'_> {
 struct Metered<'s, 'a> {
     seeding: &'s Seeding<'a>,
     explorer: Box<dyn Explorer + 'a>,
+    visited: u64,
+}
+
+impl Drop for Metered<'_, '_> {
+    fn drop(&mut self) {
+        self.seeding.visited.fetch_add(self.visited, Relaxed);
+    }
 }
 
 impl Explorer for Metered<'_, '_> {
@@ -103,14 +118,13 @@ impl Explorer for Metered<'_, '_> {
     }
 
     fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        let Seeding { problem, plan, visited, met_extent, .. } = self.seeding;
+        let Seeding { problem, plan, met_extent, .. } = self.seeding;
         if !state.extent.is_empty() && !plan.defers && problem.subsumption {
             met_extent.store(true, Relaxed);
             return Err(Limit::Capacity.into());
         }
-        // Only one thread counts.
-        visited.store(visited.load(Relaxed) + 1, Relaxed);
-        if visited.load(Relaxed) > plan.allowance {
+        self.visited += 1;
+        if self.visited > plan.allowance {
             return Err(Limit::Capacity.into());
         }
         self.explorer.expand(state, out)
@@ -120,9 +134,6 @@ impl Explorer for Metered<'_, '_> {
 struct Seeder<'s, 'a> {
     metered: Metered<'s, 'a>,
     scratch: (Vec<u64>, Successors),
-    /// Whether a cycle search has met a transient state. From then on the reachability search has
-    /// to go on behind the seeds.
-    leaks: Cell<bool>,
 }
 
 impl Explorer for Seeder<'_, '_> {
@@ -131,19 +142,23 @@ impl Explorer for Seeder<'_, '_> {
     }
 
     fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        let Seeding { problem, plan, search, .. } = self.metered.seeding;
+        let Seeding { problem, plan, search, leaks, .. } = self.metered.seeding;
         if !(plan.defers && problem.space.is_transient(state.key)) {
             let transient = |state: State<'_>| {
                 let transient = problem.space.is_transient(state.key);
-                self.leaks.update(|leaks| leaks | transient);
+                leaks.store(leaks.load(Relaxed) | transient, Relaxed);
                 transient
             };
             let fence: Fence<'_> = if plan.defers { Some(&transient) } else { None };
-            let (search, finding) = &mut *search.lock().expect("there is only this thread");
+            let (search, finding) = &mut *search.lock().expect("no thread has panicked");
+            if finding.is_some() {
+                // The thread that has found it ends the search.
+                return Ok(());
+            }
             *finding = search.search(&mut self.metered, state, fence, &mut self.scratch).err();
             if finding.is_some() {
                 return Err(Halt::Stop);
-            } else if !self.leaks.get() {
+            } else if !leaks.load(Relaxed) {
                 return Ok(());
             }
         }

@@ -77,13 +77,22 @@ impl Keys {
         prefetch_index::prefetch_index(slots, home(hash.high(), slots.len()));
     }
 
+    /// Once that is there, starts to load the long key that the look-up will compare with.
+    #[inline]
+    pub fn prefetch_long(&self, hash: Hash) {
+        let slots = &self.segments[hash.segment(SEGMENTS)].slots;
+        let id = slots[probe(slots, hash.high(), |id| Hash(id.0).high() == hash.high())].key;
+        prefetch_index::prefetch_index(&self.long, id.0 as u32 as usize * self.key_words);
+    }
+
     #[inline]
     fn find(&self, hash: Hash, key: &[u64]) -> usize {
         let slots = &self.segments[hash.segment(SEGMENTS)].slots;
         match *key {
             [word] => probe(slots, hash.high(), |id| id.0 == word),
             _ => probe(slots, hash.high(), |id| {
-                Hash(id.0).high() == hash.high() && self.key(&id) == key
+                Hash(id.0).high() == hash.high()
+                    && self.key(&id).iter().zip(key).all(|(a, b)| a == b)
             }),
         }
     }

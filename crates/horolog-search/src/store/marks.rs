@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use hashbrown::HashMap;
 
 use super::{ExtentId, Extents, Hash, KeyId, Keys};
-use crate::{Comparison, Limit, Order, State};
+use crate::{Comparison, Limit, Order, State, Successors};
 
 /// The mark of a state that has none. Real marks are larger.
 pub(crate) const VACANT: u32 = 1;
@@ -85,6 +85,17 @@ impl<'a> Marks<'a> {
     #[inline]
     pub fn prefetch(&self, hash: Hash) {
         self.keys.prefetch(hash);
+    }
+
+    /// Starts to load all that the look-ups of these states will need first.
+    #[inline]
+    pub fn prefetch_all(&self, states: &Successors, hashes: &mut Vec<Hash>) {
+        hashes.clear();
+        hashes.extend(states.iter().map(|next| Hash::of(next.state.key)));
+        hashes.iter().for_each(|&hash| self.keys.prefetch(hash));
+        if states.iter().next().is_some_and(|next| next.state.key.len() > 1) {
+            hashes.iter().for_each(|&hash| self.keys.prefetch_long(hash));
+        }
     }
 
     /// The hash of a key.

@@ -185,7 +185,9 @@ impl<'a> Checker<'a> {
             },
             Fault::NarrowField => {
                 assert!(widths.elastic_bits < 32, "values stay within what the analysis found");
-                widths.elastic_bits *= 2;
+                // Small steps at first, where a bit more for every place can cost a word of the key.
+                widths.elastic_bits +=
+                    if widths.elastic_bits < 4 { 1 } else { widths.elastic_bits };
             }
         }
         self.widths.set(widths);

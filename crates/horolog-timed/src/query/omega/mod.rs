@@ -46,10 +46,10 @@ pub enum Zeno {
 /// stops one gets the extra clock wherever a construction is needed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Divergence {
-    /// Whatever suits the model, and nothing until a Zeno cycle turns up.
+    /// As `Guess`, but a first search goes without the extra clock where guessing does not apply.
     #[default]
     Auto,
-    /// An extra clock has to reach 1 again and again.
+    /// An extra clock has to reach a constant again and again.
     Clock,
     /// States hold the clocks that may still be 0, and each cycle found is checked for clocks that
     /// block it. Only the clocks that have spoilt a cycle are watched.
@@ -61,7 +61,7 @@ pub enum Divergence {
 /// Whether an automaton is split into its terminal, weak and strong parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Decompose {
-    /// Where that is likely to pay.
+    /// As `Off`: the parts would explore much of the model more than once.
     #[default]
     Auto,
     /// Always.

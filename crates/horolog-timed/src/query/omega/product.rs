@@ -7,7 +7,7 @@
 use std::sync::RwLock;
 
 use foldhash::HashMap;
-use horolog_omega::{Automaton, Edge, StateId};
+use horolog_omega::{Automaton, Edge, StateId, Strength};
 use horolog_search::{Acceptance, Colours, State, Successors};
 use smallvec::{SmallVec, smallvec};
 
@@ -217,6 +217,9 @@ impl Checker<'_> {
             zeno: self.zeno(Zeno::Exclude),
             ration: None,
         };
-        self.find_run(&runs, cost)
+        let mut options = *self.options;
+        let strongest = automaton.states().filter_map(|state| automaton.strength(state)).max();
+        options.emptiness.terminal = strongest == Some(Strength::Terminal);
+        Checker { options: &options, widths: self.widths.clone(), ..*self }.find_run(&runs, cost)
     }
 }

@@ -1,5 +1,5 @@
-//! Strong non-Zenoness: an extra clock that has to reach 1 between accepting steps (Tripakis, Yovine
-//! and Bouajjani, "Checking timed Büchi automata emptiness efficiently", 2005).
+//! Strong non-Zenoness: an extra clock that has to reach a constant between accepting steps
+//! (Tripakis, Yovine and Bouajjani, "Checking timed Büchi automata emptiness efficiently", 2005).
 //!
 //! It asks nothing of the model, but its zones can be exponentially many more.
 
