@@ -50,7 +50,7 @@ pub struct Arguments {
     /// The order of reachability searches
     #[arg(long, value_enum, default_value = "auto")]
     search: Search,
-    /// With `off`, no discrete state is skipped. No search skips any, so both do the same
+    /// With `off`, no discrete state is skipped. Only searches of .pita models skip any
     #[arg(long, value_parser = ["on", "off"], default_value = "on")]
     reductions: String,
     #[command(flatten)]
@@ -68,6 +68,7 @@ impl Arguments {
     fn options(&self) -> Options {
         let mut options = self.limits.options();
         options.threads = self.threads;
+        options.no_reductions = self.reductions == "off";
         options.search = match self.search {
             Search::Auto => SearchOrder::Auto,
             Search::Bfs => SearchOrder::BreadthFirst,

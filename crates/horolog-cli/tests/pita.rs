@@ -56,6 +56,15 @@ fn an_ill_formed_stored_query_is_never_passed_over() {
 }
 
 #[test]
+fn what_the_format_lacks_is_unsupported() {
+    let status = |more: &[&str]| horolog(Path::new("."), &[&["check", PUMP], more].concat()).0;
+    assert_eq!(status(&["-q", "A<> draining", "--zeno", "exclude"]), 3);
+    assert_eq!(status(&["-q", "E<> draining", "--zeno", "exclude"]), 0);
+    assert_eq!(status(&["-q", "sup{draining}: fill"]), 3);
+    assert_eq!(status(&["-q", "E<> sup"]), 2);
+}
+
+#[test]
 fn a_time_limit_ends_a_projection() {
     let query = "forall g. E<> (g + fall + burn + 1)^30 < g*fall^29*burn + burn^30 + g^30*fall";
     let arguments = ["check", ROCKET, "--time-limit", "0.05", "-q", query];

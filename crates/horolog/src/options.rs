@@ -32,6 +32,8 @@ pub struct Options {
     pub decompose: Decompose,
     /// Cycle searches match equal zones only. That is slower, and serves to compare.
     pub no_subsumption: bool,
+    /// Skip nothing that a query cannot need. That is slower, and serves to compare.
+    pub no_reductions: bool,
     /// Use all threads even on a small model. That is slower, and serves to test them.
     pub eager_threads: bool,
     /// Ends the check from another thread.

@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use horolog_evidence::{Claim, Evidence, Proof};
-use horolog_model::pita::{self, Automaton, Query};
-use horolog_model::{Diagnostic, Sources};
+use horolog_model::pita::{self, Automaton, Formula, Quantifier, Query};
+use horolog_model::{Diagnostic, Sources, Span};
 use horolog_polita::{Answer, Failure, ParameterSet};
 use horolog_read::QueryText;
 use horolog_read::pita::Document;
 use horolog_search::Budget;
 
-use crate::{Message, Number, Options, Outcome, Verdict};
+use crate::{Message, Number, Options, Outcome, Verdict, Zeno};
 
 /// One step of a [`PolynomialRun`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,7 +90,13 @@ impl PolynomialRun {
 }
 
 pub(crate) fn polita_options(options: &Options) -> horolog_polita::Options {
-    horolog_polita::Options { order: options.search, ..horolog_polita::Options::default() }
+    horolog_polita::Options { order: options.search, reductions: !options.no_reductions }
+}
+
+/// Whether the answer to `query` depends on which runs count as maximal.
+fn has_all_runs(query: &Query) -> bool {
+    let is_all = |part: &Formula| matches!(part, Formula::Until(u) if u.runs == Quantifier::Forall);
+    matches!(query, Query::Holds { formula, .. } if formula.parts().any(is_all))
 }
 
 /// The queries of one check on a `.pita` model.
@@ -111,13 +117,31 @@ impl Session<'_> {
         let unreported = self.document.stored_errors().find(|error| !is_reported(error));
         for (index, (text, query)) in texts.iter().zip(&queries).enumerate() {
             let outcome = match unreported.map_or(query.as_ref(), Err) {
+                Ok(query) if self.options.zeno == Some(Zeno::Exclude) && has_all_runs(query) => {
+                    self.unsupported(text, "Zeno runs of a `.pita` model cannot be excluded")
+                }
                 Ok(query) => self.outcome(text, query),
+                Err(error) if self.is_other_kind(text, error) => {
+                    self.unsupported(text, "this kind of query is not for `.pita` models")
+                }
                 Err(error) => {
                     Outcome::new(text.text(), Verdict::Error(Message::new(self.sources, error)))
                 }
             };
             report(index, outcome);
         }
+    }
+
+    /// Whether `error` is only that the query starts as those of other formats do.
+    fn is_other_kind(&self, text: &QueryText, error: &Diagnostic) -> bool {
+        let kinds = ["sup", "inf", "bounds", "buchi", "ltl", "psl", "never"];
+        error.span == Span { end: error.span.end, ..text.span() }
+            && kinds.contains(&self.sources.text(error.span))
+    }
+
+    fn unsupported(&self, text: &QueryText, reason: &str) -> Outcome {
+        let reason = Message::new(self.sources, &Diagnostic::new(text.span(), reason));
+        Outcome::new(text.text(), Verdict::Unsupported(reason))
     }
 
     fn outcome(&self, text: &QueryText, query: &Query) -> Outcome {
@@ -138,10 +162,7 @@ impl Session<'_> {
             }
             Ok(Answer::Language(language)) => Verdict::Computed(vec![language.to_string()]),
             Err(Failure::Limit(limit)) => Verdict::Unknown(limit.to_string()),
-            Err(Failure::Unsupported(reason)) => {
-                let reason = Diagnostic::new(text.span(), reason);
-                Verdict::Unsupported(Message::new(self.sources, &reason))
-            }
+            Err(Failure::Unsupported(reason)) => return self.unsupported(text, &reason),
         };
         let mut outcome = Outcome::new(text.text(), verdict);
         if outcome.verdict.is_decided() {
