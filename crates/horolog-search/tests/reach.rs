@@ -5,7 +5,10 @@ mod monotone;
 use std::collections::HashSet;
 
 use fastrand::Rng;
-use horolog_search::{Budget, End, Limit, ReachOptions, SearchOrder, reach};
+use horolog_search::{
+    Budget, End, Equality, Explorer, Halt, Limit, Order, ReachOptions, SearchOrder, State,
+    StateSpace, Successors, reach,
+};
 use monotone::Graph;
 
 fn random_graph(seed: u64) -> Graph {
@@ -21,6 +24,7 @@ fn all_options() -> impl Iterator<Item = ReachOptions> {
             threads,
             order,
             solo_states,
+            dives: true,
         })
     })
 }
@@ -64,5 +68,43 @@ fn a_spent_budget_is_never_taken_for_the_end() {
     budget.stop(Limit::Time);
     for options in all_options() {
         assert_eq!(reach(&random_graph(10), &options, &budget).end, End::Limit(Limit::Time));
+    }
+}
+
+/// A binary tree of depth 60 whose leaves are all goals.
+struct Tree;
+
+impl StateSpace for Tree {
+    fn key_words(&self) -> usize {
+        1
+    }
+
+    fn order(&self) -> &dyn Order {
+        &Equality
+    }
+
+    fn explorer(&self) -> Box<dyn Explorer + '_> {
+        Box::new(Tree)
+    }
+}
+
+impl Explorer for Tree {
+    fn initial(&mut self, out: &mut Successors) -> Result<(), Halt> {
+        out.push_key(&[1], 0);
+        Ok(())
+    }
+
+    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+        (0..2).for_each(|bit| _ = out.push_key(&[2 * state.key[0] + bit], 0));
+        if state.key[0] >> 60 == 0 { Ok(()) } else { Err(Halt::Stop) }
+    }
+}
+
+#[test]
+fn the_automatic_order_dives_for_a_deep_goal() {
+    for options in all_options().filter(|options| options.order == SearchOrder::Auto) {
+        let reached = reach(&Tree, &options, &Budget::default());
+        assert!(matches!(reached.end, End::Stopped(path) if path.len() == 61));
+        assert!(reached.stats.visited < 100_000);
     }
 }

@@ -145,7 +145,7 @@ fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -
             Attempt::Spent => break,
         }
     }
-    let options = ReachOptions { threads, order: SearchOrder::Auto, solo_states };
+    let options = ReachOptions { threads, order: SearchOrder::Auto, solo_states, dives: false };
     if algorithm == Auto && terminal {
         let plan = Plan { defers: true, allowance: u64::MAX, reach: options };
         let Attempt::Done(language) = attempt(problem, &mut Couvreur::new(problem), plan, stats)

@@ -3,6 +3,7 @@
 mod maximal;
 mod parallel;
 mod partition;
+mod scout;
 mod trail;
 mod waiting;
 
@@ -10,8 +11,8 @@ use std::time::{Duration, Instant};
 
 pub(crate) use self::maximal::Maximal;
 use self::partition::{Batch, Interruption, Partition};
-use self::trail::{Node, Trail};
-use crate::{Budget, Halt, Limit, Path, StateSpace, Stats};
+use self::trail::Trail;
+use crate::{Budget, Limit, Path, StateSpace, Stats};
 
 /// The most threads that a search uses.
 pub const MAX_THREADS: usize = 255;
@@ -39,11 +40,13 @@ pub struct ReachOptions {
     pub order: SearchOrder,
     /// How many states one thread visits before the others join it. With 0 they start at once.
     pub solo_states: u64,
+    /// Whether the automatic order also dives for goals that lie deep.
+    pub dives: bool,
 }
 
 impl Default for ReachOptions {
     fn default() -> Self {
-        Self { threads: 1, order: SearchOrder::Auto, solo_states: 10_000 }
+        Self { threads: 1, order: SearchOrder::Auto, solo_states: 10_000, dives: true }
     }
 }
 
@@ -100,7 +103,7 @@ fn explore<'a>(
     options: &ReachOptions,
     budget: &Budget,
 ) -> (Vec<Partition<'a>>, Result<(), Interruption>) {
-    let mut first = Partition::new(0, space, options.order);
+    let mut first = Partition::new(0, space, options.order, options.dives);
     let result = solo(&mut first, space, options, budget);
     budget.add_visited(first.visited % REPORT_EVERY);
     if result.is_err() || first.waiting.len() == 0 {
@@ -125,13 +128,7 @@ fn solo(
     let start = Instant::now();
     let mut explorer = space.explorer();
     let mut batch = Batch::new(space.key_words());
-    match explorer.initial(&mut batch.states) {
-        Ok(()) => {}
-        Err(Halt::Noted) => partition.noted.push(Node::ROOT),
-        Err(Halt::Stop) => return Err(Interruption::Stop(Node::ROOT)),
-        Err(Halt::Limit(limit)) => return Err(limit.into()),
-    }
-    batch.adopt(Node::ROOT, 0)?;
+    partition.start(&mut *explorer, &mut batch)?;
     partition.offer_all(&mut batch)?;
     if options.threads > 1 && options.solo_states == 0 {
         return Ok(());

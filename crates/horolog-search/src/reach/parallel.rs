@@ -53,7 +53,7 @@ pub(super) fn take_over<'a>(
 ) -> (Vec<Partition<'a>>, Result<(), Interruption>) {
     let threads = options.threads.min(MAX_THREADS);
     let mut partitions: Vec<_> =
-        (1..=threads).map(|id| Partition::new(id, space, options.order)).collect();
+        (1..=threads).map(|id| Partition::new(id, space, options.order, options.dives)).collect();
     if let Err(limit) = spread(&mut first, &mut partitions) {
         return (vec![first], Err(limit.into()));
     }

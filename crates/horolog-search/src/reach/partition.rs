@@ -1,6 +1,7 @@
 //! One thread's share of a search: the states whose keys hash to it.
 
 use super::SearchOrder;
+use super::scout::Scout;
 use super::trail::{Link, Node, Trail};
 use super::waiting::{Urgency, Waiting};
 use crate::store::{Antichains, Hash, Stored};
@@ -63,7 +64,8 @@ impl From<Limit> for Interruption {
 
 pub(crate) struct Partition<'a> {
     /// Its number among the trails.
-    id: usize,
+    pub id: usize,
+    pub scout: Scout<'a>,
     pub states: Antichains<'a>,
     pub trail: Trail,
     pub waiting: Waiting,
@@ -83,9 +85,10 @@ const BATCH: usize = 32;
 const TOLERANCE: u64 = 32;
 
 impl<'a> Partition<'a> {
-    pub fn new(id: usize, space: &'a dyn StateSpace, order: SearchOrder) -> Self {
+    pub fn new(id: usize, space: &'a dyn StateSpace, order: SearchOrder, dives: bool) -> Self {
         Self {
             id,
+            scout: Scout::new(space, id, dives && order == SearchOrder::Auto),
             states: Antichains::new(space),
             trail: Trail::new(),
             waiting: Waiting::new(order),
@@ -151,32 +154,57 @@ impl<'a> Partition<'a> {
         batch: &mut Batch,
         is_ours: impl Fn(Hash) -> bool,
     ) -> Result<(), Interruption> {
+        if self.visited >= self.scout.due {
+            self.dive(explorer)?;
+        }
         let level = self.waiting.level();
-        let rounds = if self.waiting.len() > 4 * BATCH && self.states.len() > CACHED_STATES {
-            BATCH
-        } else {
-            1
-        };
-        for _ in 0..rounds {
-            let Some((stored, depth)) = self.waiting.pop() else { break };
-            if self.trail.claim(stored.node) {
-                self.visited += 1;
-                let node = self.node(stored);
-                match explorer.expand(self.states.state(&stored), &mut batch.states) {
-                    Ok(()) => {}
-                    Err(Halt::Noted) => self.noted.push(node),
-                    Err(Halt::Stop) => return Err(Interruption::Stop(node)),
-                    Err(Halt::Limit(limit)) => return Err(limit.into()),
-                }
-                for origin in batch.adopt(node, depth.saturating_add(1))? {
-                    if is_ours(origin.hash) {
-                        self.states.prefetch(origin.hash);
-                    }
+        let is_large = self.waiting.len() > 4 * BATCH && self.states.len() > CACHED_STATES;
+        for _ in 0..if is_large { BATCH } else { 1 } {
+            for origin in self.expand_next(explorer, batch)? {
+                if is_ours(origin.hash) {
+                    self.states.prefetch(origin.hash);
                 }
             }
             if batch.origins.len() >= BATCH || self.waiting.level() != level {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// Appends the initial states to `batch`.
+    pub fn start(
+        &mut self,
+        explorer: &mut dyn Explorer,
+        batch: &mut Batch,
+    ) -> Result<(), Interruption> {
+        self.heed(explorer.initial(&mut batch.states), Node::ROOT)?;
+        batch.adopt(Node::ROOT, 0)?;
+        Ok(())
+    }
+
+    /// Appends the successors of the next waiting state to `batch`, unless that is displaced.
+    #[inline]
+    pub fn expand_next<'b>(
+        &mut self,
+        explorer: &mut dyn Explorer,
+        batch: &'b mut Batch,
+    ) -> Result<&'b [Origin], Interruption> {
+        let next = self.waiting.pop().filter(|(stored, _)| self.trail.claim(stored.node));
+        let Some((stored, depth)) = next else { return Ok(&[]) };
+        self.visited += 1;
+        let node = self.node(stored);
+        self.heed(explorer.expand(self.states.state(&stored), &mut batch.states), node)?;
+        Ok(batch.adopt(node, depth.saturating_add(1))?)
+    }
+
+    #[inline]
+    fn heed(&mut self, said: Result<(), Halt>, node: Node) -> Result<(), Interruption> {
+        match said {
+            Ok(()) => {}
+            Err(Halt::Noted) => self.noted.push(node),
+            Err(Halt::Stop) => return Err(Interruption::Stop(node)),
+            Err(Halt::Limit(limit)) => return Err(limit.into()),
         }
         Ok(())
     }

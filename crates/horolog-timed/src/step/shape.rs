@@ -144,15 +144,18 @@ impl Shape {
     /// Writes the present shape out.
     #[inline]
     pub fn describe(&self, system: &System<'_>, frame: &mut Frame) {
-        frame.clocks.clear();
-        frame.bounds.clear();
+        let count = self.active.iter().map(|bits| bits.count_ones() as usize).sum();
+        frame.clocks.resize(count, 0);
+        frame.bounds.resize(count, ClockBounds::ZERO);
         frame.ceilings.clear();
+        let (clocks, bounds, mut local) =
+            (&mut frame.clocks[..count], &mut frame.bounds[..count], 0);
         self.for_each_active(|clock, entry| {
+            (clocks[local], bounds[local]) = (clock, system.scale.bounds(entry));
             if let Some(ceiling) = system.scale.ceiling(entry) {
-                frame.ceilings.push(Constraint::upper(frame.clocks.len() as u16, ceiling));
+                frame.ceilings.push(Constraint::upper(local as u16, ceiling));
             }
-            frame.clocks.push(clock);
-            frame.bounds.push(system.scale.bounds(entry));
+            local += 1;
         });
     }
 

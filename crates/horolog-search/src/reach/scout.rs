@@ -1,0 +1,78 @@
+//! Short depth-first dives beside a breadth-first search.
+//!
+//! A goal that lies deep in a wide space is often all around down there: a dive finds it at once,
+//! where breadth-first order would fill the memory first. Dives keep nothing, and take a fixed
+//! small share of the work, so a search that has to be complete hardly feels them.
+
+use super::SearchOrder;
+use super::partition::{Batch, Interruption, Partition};
+use super::trail::{Link, Node, Trail};
+use crate::{Explorer, Limit, StateSpace};
+
+/// A search that is smaller than this makes no dive, so its runs are as short as can be.
+const FIRST_DIVE: u64 = 8192;
+/// The states visited for each one in a dive.
+const SHARE: u64 = 32;
+
+/// Decides when a partition dives.
+pub(crate) struct Scout<'a> {
+    space: &'a dyn StateSpace,
+    rng: fastrand::Rng,
+    /// How many states the partition had visited at the last dive, and will have at the next.
+    last: u64,
+    pub due: u64,
+}
+
+impl<'a> Scout<'a> {
+    pub fn new(space: &'a dyn StateSpace, seed: usize, wanted: bool) -> Self {
+        let due = if wanted { FIRST_DIVE } else { u64::MAX };
+        Self { space, rng: fastrand::Rng::with_seed(seed as u64), last: 0, due }
+    }
+}
+
+impl Partition<'_> {
+    /// Dives from the initial states, taking successors in a random order. What the explorer notes
+    /// or stops at becomes a node of this partition.
+    #[cold]
+    pub(super) fn dive(&mut self, explorer: &mut dyn Explorer) -> Result<(), Interruption> {
+        let Scout { space, rng, last, due } = &mut self.scout;
+        let effort = (self.visited - *last) / SHARE;
+        (*last, *due) = (self.visited, self.visited + self.visited / 2);
+        let mut dive = Partition::new(0, *space, SearchOrder::DepthFirst, false);
+        let mut batch = Batch::new(space.key_words());
+        let mut order = Vec::new();
+        let mut result = dive.start(explorer, &mut batch);
+        while result.is_ok() && dive.visited < effort {
+            order.clear();
+            order.extend(0..batch.origins.len());
+            rng.shuffle(&mut order);
+            for &index in &order {
+                dive.offer(batch.states.get(index).state, batch.origins[index])?;
+            }
+            batch.clear();
+            if dive.waiting.len() == 0 {
+                break;
+            }
+            result = dive.expand_next(explorer, &mut batch).map(drop);
+        }
+        for &node in &dive.noted {
+            let node = self.graft(&dive.trail, node)?;
+            self.noted.push(node);
+        }
+        match result {
+            Err(Interruption::Stop(node)) => {
+                Err(Interruption::Stop(self.graft(&dive.trail, node)?))
+            }
+            other => other,
+        }
+    }
+
+    /// Copies the way to a node of another trail into ours.
+    fn graft(&mut self, other: &Trail, node: Node) -> Result<Node, Limit> {
+        Trail::path(&[other], node).into_iter().try_fold(Node::ROOT, |parent, successor| {
+            let index = self.trail.next()?;
+            self.trail.push(Link::new(parent, successor as usize));
+            Ok(Node { trail: self.id, index })
+        })
+    }
+}
