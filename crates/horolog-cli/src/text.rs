@@ -43,7 +43,8 @@ pub fn print(outcome: &Outcome, filed: Option<&Filed>) -> io::Result<()> {
     let mut text = format!("{style}{name}{style:#}  {}", plain(&outcome.query));
     if outcome.stats.visited > 0 {
         let (states, seconds) = (HumanCount(outcome.stats.stored), outcome.elapsed.as_secs_f64());
-        let _ = write!(text, "  {DIM}({states} states, {seconds:.2} s){DIM:#}");
+        let plural = if outcome.stats.stored == 1 { "" } else { "s" };
+        let _ = write!(text, "  {DIM}({states} state{plural}, {seconds:.2} s){DIM:#}");
     }
     let exact_run = outcome.polynomial.iter().flat_map(|details| &details.run);
     let run = outcome.run.iter().flat_map(run_lines).chain(exact_run.flat_map(polynomial::lines));
