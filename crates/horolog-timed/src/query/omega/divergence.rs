@@ -4,7 +4,7 @@
 //! cycle, or if time can diverge on the one that is found. Any other cycle says what to add.
 
 use horolog_model::Conjunct;
-use horolog_search::{Acceptance, Lasso};
+use horolog_search::{Acceptance, Emptiness, Lasso};
 use horolog_zone::ClockBounds;
 
 use super::guessing::{Guessing, Watched};
@@ -50,6 +50,7 @@ impl Checker<'_> {
         }
         let plain = runs.demand.needs.is_empty() && self.has_plain_clocks();
         let mut watched = match self.options.divergence {
+            Divergence::Auto if plain => Some(self.watched_for_free(runs)),
             Divergence::Auto => Some(Watched::default()),
             Divergence::Guess if plain => Some(Watched::default()),
             Divergence::Acceptance if plain => Some(Watched::all(self.program)),
@@ -67,6 +68,19 @@ impl Checker<'_> {
             }
         }
         self.tick(runs, cost)
+    }
+
+    /// Pairs add no state, and spare reachability first the closer look at cycles that a bound
+    /// ends. But they take colours, and the searches that know no `Fin` would never get their turn.
+    fn watched_for_free(&self, runs: &Runs<'_>) -> Watched {
+        let paired = Watched { guessed: Default::default(), ..Watched::all(self.program) };
+        let fits =
+            paired.colours(self.program.network.clocks.len(), FIRST_OWN + runs.colours).is_some();
+        if fits && self.options.emptiness.algorithm == Emptiness::Auto {
+            paired
+        } else {
+            Watched::default()
+        }
     }
 
     /// Whether every clock runs, is only ever reset to 0, and is compared with no other.

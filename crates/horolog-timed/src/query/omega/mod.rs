@@ -46,7 +46,8 @@ pub enum Zeno {
 /// stops one gets the extra clock wherever a construction is needed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Divergence {
-    /// As `Guess`, but a first search goes without the extra clock where guessing does not apply.
+    /// The colours of `Acceptance` if they fit, but no set and no extra clock until a Zeno cycle
+    /// shows the need.
     #[default]
     Auto,
     /// An extra clock has to reach a constant again and again.
