@@ -1,7 +1,7 @@
 //! The user's texts, places in them, and messages about those places.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::FileId;
 
@@ -57,6 +57,8 @@ pub struct SourceFile {
     pub name: String,
     /// The decoded text.
     pub text: Arc<str>,
+    /// Where each line starts, once a message has needed that.
+    lines: Arc<OnceLock<Vec<usize>>>,
 }
 
 /// A line and a column in characters, both counted from 1.
@@ -77,7 +79,7 @@ pub struct Sources {
 impl Sources {
     /// Adds a text.
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<str>>) -> FileId {
-        self.files.push(SourceFile { name: name.into(), text: text.into() });
+        self.files.push(SourceFile { name: name.into(), text: text.into(), lines: Arc::default() });
         FileId::new(self.files.len() - 1)
     }
 
@@ -93,11 +95,10 @@ impl Sources {
 
     /// Where `span` starts.
     pub fn position(&self, span: Span) -> Position {
-        let before = &self.file(span.file).text[..span.start as usize];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Position {
-            line: before.matches('\n').count() + 1,
-            column: before[line_start..].chars().count() + 1,
-        }
+        let (SourceFile { text, lines, .. }, at) = (self.file(span.file), span.start as usize);
+        let after_newlines = text.match_indices('\n').map(|(newline, _)| newline + 1);
+        let lines = lines.get_or_init(|| [0].into_iter().chain(after_newlines).collect());
+        let line = lines.partition_point(|&start| start <= at);
+        Position { line, column: text[lines[line - 1]..at].chars().count() + 1 }
     }
 }

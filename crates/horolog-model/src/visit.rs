@@ -1,6 +1,6 @@
 //! Walks over expressions, for analyses that treat most nodes alike.
 
-use crate::{Base, ClockConstraint, Conjunct, Expr, Place, Predicate, Stmt};
+use crate::{Base, ClockConstraint, Conjunct, Expr, Place, Predicate, Query, Stmt, Term};
 
 impl Place {
     /// Calls `visit` on the expressions that the address depends on, in evaluation order.
@@ -128,5 +128,32 @@ impl Predicate {
             Self::Clock(constraint) => constraint.for_each_expr(visit),
             _ => {}
         });
+    }
+}
+
+impl Query {
+    /// Calls `visit` on the outermost expressions that the query evaluates. Those of a formula are
+    /// not known yet.
+    pub fn for_each_expr<'q>(&'q self, visit: &mut impl FnMut(&'q Expr)) {
+        match self {
+            Self::Possibly(p)
+            | Self::Invariantly(p)
+            | Self::PotentiallyAlways(p)
+            | Self::Eventually(p) => {
+                p.for_each_expr(visit);
+            }
+            Self::LeadsTo(p, q) => [p, q].into_iter().for_each(|p| p.for_each_expr(visit)),
+            Self::Buchi(predicates) => predicates.iter().for_each(|p| p.for_each_expr(visit)),
+            Self::Values(_, predicate, terms) => {
+                predicate.for_each_expr(visit);
+                for term in terms {
+                    match term {
+                        Term::Integer(expr) => visit(expr),
+                        Term::Clock(place) => place.for_each_operand(visit),
+                    }
+                }
+            }
+            Self::Temporal(..) | Self::Never(..) | Self::Unsupported(_) => {}
+        }
     }
 }

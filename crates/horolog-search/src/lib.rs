@@ -10,7 +10,7 @@ mod store;
 
 pub use budget::{Budget, Limit, Stats};
 pub use emptiness::{Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness};
-pub use reach::{End, MAX_THREADS, ReachOptions, Reached, SearchOrder, reach};
+pub use reach::{End, ReachOptions, Reached, SearchOrder, reach};
 pub use space::{
     Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace, Successor,
     Successors,

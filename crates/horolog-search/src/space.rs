@@ -31,6 +31,11 @@ pub trait Order: Sync {
 
     /// A summary such that, if `a` is below `b`, every bit of `a`'s is set in `b`'s.
     fn signature(&self, extent: &[u64]) -> u128;
+
+    /// The same for the extents of one key, given one of them to measure the others against.
+    fn signature_beside(&self, extent: &[u64], _pivot: &[u64]) -> u128 {
+        self.signature(extent)
+    }
 }
 
 /// The order of a space without subsumption.

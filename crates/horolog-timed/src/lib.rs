@@ -14,7 +14,7 @@ mod program;
 mod query;
 mod replay;
 mod run;
-pub mod schedule;
+mod schedule;
 mod space;
 mod step;
 mod system;

@@ -3,14 +3,15 @@
 use std::ops::ControlFlow;
 
 use horolog_model::{Conjunct, Diagnostic, Expr, Predicate, UnaryOp};
+use horolog_search::{Budget, Limit};
 use horolog_zone::{Constraint, Union, Zone};
 
 use crate::analysis::clock_bounds::{Anchor, Demand};
 use crate::analysis::needs::Needs;
 use crate::analysis::values::Values;
-use crate::code::{AtomCode, Code, Failed, Machine};
+use crate::code::{AtomCode, Code, Failed, Fault, Machine};
 use crate::program::Program;
-use crate::step::Frame;
+use crate::step::{Frame, Stepper};
 
 /// A predicate with its negations pushed to the leaves.
 pub(crate) enum Test {
@@ -186,6 +187,8 @@ pub(crate) struct Piece<'z> {
     pub zone: &'z Zone,
     /// The formula's constraints that make it; all that do, unless `deadlock` is involved.
     pub atoms: &'z [Constraint],
+    /// The deadlocks of the whole zone.
+    pub dead: &'z [Zone],
 }
 
 type Visitor<'v> = dyn FnMut(Piece<'_>) -> ControlFlow<()> + 'v;
@@ -243,24 +246,46 @@ impl Formula {
     /// Visits pieces whose union is the part of `zone` in which the formula holds, until `visit`
     /// has had enough. `dead` are the zone's deadlocks. Returns whether a bound has overflowed.
     #[inline]
-    pub fn for_each_piece(&self, zone: &Zone, dead: &[Zone], visit: &mut Visitor<'_>) -> bool {
+    pub fn for_each_piece(
+        &self,
+        zone: &Zone,
+        dead: &[Zone],
+        budget: &Budget,
+        visit: &mut Visitor<'_>,
+    ) -> Result<bool, Limit> {
         match self.decided(zone, dead) {
-            Some(false) => false,
+            Some(false) => Ok(false),
             Some(true) => {
-                let _ = visit(Piece { zone, atoms: &[] });
-                false
+                let _ = visit(Piece { zone, atoms: &[], dead });
+                Ok(false)
             }
             None => {
-                let mut search = PieceSearch { dead, visit, overflowed: false };
+                let mut search = PieceSearch { dead, budget, visit, overflowed: false };
                 let _ = search.descend(vec![self], zone.clone(), Vec::new());
-                search.overflowed
+                budget.check().map(|()| search.overflowed)
             }
         }
     }
 }
 
+impl Stepper<'_> {
+    /// [`Formula::for_each_piece`] in the loaded state, whose deadlocks are found if they matter.
+    #[inline]
+    pub fn for_each_piece(
+        &mut self,
+        formula: &Formula,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), Failed> {
+        let overflowed =
+            formula.for_each_piece(&self.zone, self.deadlocks.zones(), self.budget, visit);
+        self.overflowed |= overflowed.map_err(|limit| self.m.fail(Fault::Limit(limit)))?;
+        Ok(())
+    }
+}
+
 struct PieceSearch<'s, 'v> {
     dead: &'s [Zone],
+    budget: &'s Budget,
     visit: &'s mut Visitor<'v>,
     overflowed: bool,
 }
@@ -278,6 +303,11 @@ impl PieceSearch<'_, '_> {
         mut zone: Zone,
         mut atoms: Vec<Constraint>,
     ) -> ControlFlow<()> {
+        if self.budget.check().is_err() {
+            return ControlFlow::Break(());
+        }
+        // Whatever needs no choice comes first, and may settle the choices.
+        let mut choices = Vec::new();
         while let Some(formula) = todo.pop() {
             match (formula.decided(&zone, self.dead), formula) {
                 (Some(true), _) => {}
@@ -285,21 +315,22 @@ impl PieceSearch<'_, '_> {
                 (None, Formula::Clock(atom)) if self.constrain(&mut zone, &[*atom]) => {
                     atoms.push(*atom)
                 }
-                (None, Formula::Junction(false, parts)) => {
-                    return parts.iter().try_for_each(|part| {
-                        self.descend([&todo[..], &[part]].concat(), zone.clone(), atoms.clone())
-                    });
-                }
-                (None, Formula::Deadlock(wanted)) => {
-                    let parts = self.by_deadlock(&zone, *wanted);
-                    return parts
-                        .into_iter()
-                        .try_for_each(|part| self.descend(todo.clone(), part, atoms.clone()));
-                }
+                (None, Formula::Junction(false, _) | Formula::Deadlock(_)) => choices.push(formula),
                 _ => return ControlFlow::Continue(()),
             }
         }
-        (self.visit)(Piece { zone: &zone, atoms: &atoms })
+        match choices.pop() {
+            Some(Formula::Junction(_, parts)) => parts.iter().try_for_each(|part| {
+                self.descend([&choices[..], &[part]].concat(), zone.clone(), atoms.clone())
+            }),
+            Some(Formula::Deadlock(wanted)) => {
+                let parts = self.by_deadlock(&zone, *wanted);
+                parts
+                    .into_iter()
+                    .try_for_each(|part| self.descend(choices.clone(), part, atoms.clone()))
+            }
+            _ => (self.visit)(Piece { zone: &zone, atoms: &atoms, dead: self.dead }),
+        }
     }
 
     fn by_deadlock(&mut self, zone: &Zone, wanted: bool) -> Vec<Zone> {

@@ -1,10 +1,10 @@
 //! A network compiled for stepping: code for every edge, indexed by location and channel.
 
-use horolog_model::{Action, CellKind, Channel, Diagnostic, Expr, Network, Place};
+use horolog_model::{Action, CellKind, Channel, Diagnostic, Expr, Network};
 use horolog_zone::Constraint;
 
 use crate::analysis::clock_bounds::ClockFacts;
-use crate::analysis::values::Values;
+use crate::analysis::values::{Addresses, Values};
 use crate::code::{Code, Compiler, GuardCode, UpdateCode};
 
 /// An edge, numbered across all processes.
@@ -259,6 +259,7 @@ impl<'a> Program<'a> {
                 LocationCode { ceilings, invariant, urgent, committed, ..LocationCode::default() }
             })
             .collect();
+        let mut seen = SeenChannels::default();
         for (edge, position) in process.edges.iter().zip(0..) {
             let number = EdgeNo(self.edges.len() as u32);
             let target_urgent = locations[edge.target.index()].urgent;
@@ -275,13 +276,24 @@ impl<'a> Program<'a> {
                 Action::Send(place) => {
                     channel = self.compiler.address(place);
                     source.leads.push(self.lead(None, Start::Send(number)));
-                    if self.values.addresses(place).iter().any(|at| self.channel(at).kind.urgent) {
+                    let all = self.values.addresses(place);
+                    if *seen
+                        .urgent
+                        .entry(all)
+                        .or_insert_with(|| all.iter().any(|at| self.channel(at).kind.urgent))
+                    {
                         source.urgent_sends.push(number);
                     }
                 }
                 Action::Receive(place) => {
                     channel = self.compiler.address(place);
-                    self.listen(index, place, number, source);
+                    match place.fixed() {
+                        Some(cell) => source.follows.push((Signal(cell.0), number)),
+                        None => source.computed_follows.push(number),
+                    }
+                    let all = self.values.addresses(place);
+                    source.signals |=
+                        *seen.signals.entry(all).or_insert_with(|| self.listen(index, all));
                 }
             }
             self.edges.push(EdgeCode {
@@ -324,22 +336,27 @@ impl<'a> Program<'a> {
         self.locations.push(locations);
     }
 
-    fn listen(&mut self, process: u32, place: &Place, edge: EdgeNo, source: &mut LocationCode) {
-        match place.fixed() {
-            Some(cell) => source.follows.push((Signal(cell.0), edge)),
-            None => source.computed_follows.push(edge),
-        }
-        for address in self.values.addresses(place).iter().filter(|&at| self.channel_index[at] != 0)
-        {
+    /// Makes a process a listener of these channels, and gives their signals' bits.
+    fn listen(&mut self, process: u32, addresses: Addresses) -> u64 {
+        let mut signals = 0;
+        for address in addresses.iter().filter(|&at| self.channel_index[at] != 0) {
             let channel = &mut self.channels[self.channel_index[address] as usize];
             let party =
                 Party { process, signal: Signal(address as u32), weak: channel.kind.broadcast };
-            source.signals |= party.signal.bit();
+            signals |= party.signal.bit();
             if channel.listeners.last() != Some(&party) {
                 channel.listeners.push(party);
             }
         }
+        signals
     }
+}
+
+/// What a process has found out about arrays of channels, which many of its edges may name.
+#[derive(Default)]
+struct SeenChannels {
+    urgent: foldhash::HashMap<Addresses, bool>,
+    signals: foldhash::HashMap<Addresses, u64>,
 }
 
 type Led = foldhash::HashMap<(u32, u32), Vec<u32>>;

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use dashu::rational::RBig;
-use horolog_model::Span;
 
 /// An exact amount of time. It prints as an integer or as a fraction in lowest terms.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +32,7 @@ pub struct Assignment {
 
 /// A concrete state.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Snapshot {
     /// Where each process is.
     pub locations: Vec<Assignment>,
@@ -44,6 +44,7 @@ pub struct Snapshot {
 
 /// One process's part in a step.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Move {
     /// Who moves.
     pub process: String,
@@ -57,8 +58,6 @@ pub struct Move {
     pub selected: Vec<Assignment>,
     /// Which of the process's edges it is, from 0, once `select` is expanded.
     pub edge: usize,
-    /// Where the edge is declared.
-    pub span: Span,
 }
 
 /// One step of a run.
@@ -106,6 +105,7 @@ pub enum Ending {
 
 /// A witness or counterexample.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Run {
     /// The first state.
     pub initial: Snapshot,

@@ -9,7 +9,7 @@ use crate::system::System;
 /// What one kind of query makes of the model's steps.
 pub(crate) trait Mode: Sync {
     /// Sets up a new stepper.
-    fn prepare<'a>(&'a self, stepper: &mut Stepper<'a>);
+    fn prepare<'a>(&'a self, _: &mut Stepper<'a>) {}
 
     /// Appends the initial states.
     fn initial<'a>(&'a self, stepper: &mut Stepper<'a>, out: &mut Successors)

@@ -68,6 +68,9 @@ pub(crate) struct System<'a> {
     /// For each edge, the clocks whose entry it changes.
     touched: Vec<Range<u32>>,
     touched_clocks: Vec<u16>,
+    /// For each edge whose effect on the shape and the clocks is always the same, the number of
+    /// constraints that its guard always has.
+    pub steady: Vec<Option<u32>>,
     pub pairs: Vec<Pair>,
     /// The cuts that matter at each location of each process, and everywhere.
     pub cuts_at: Vec<Vec<Vec<CutId>>>,
@@ -138,7 +141,7 @@ impl<'a> System<'a> {
         let too_many = || {
             Diagnostic::new(
                 network.processes[0].span,
-                "clocks are compared with millions of constants",
+                "clocks are compared with more than 2,000,000 different constants",
             )
         };
         // A clock that no process cares about has the same entry whatever the stuck cell holds.
@@ -154,6 +157,7 @@ impl<'a> System<'a> {
             entries: vec![Entry::BLANK; 2],
             touched: Vec::new(),
             touched_clocks: Vec::new(),
+            steady: Vec::new(),
             cuts_at: needs.at.iter().map(|at| at.iter().map(cut_ids).collect()).collect(),
             cuts_everywhere: cut_ids(&needs.everywhere),
             pairs,
@@ -174,6 +178,13 @@ impl<'a> System<'a> {
             users.first.start = system.entries.len() as u32;
             system.entries.extend([entry; 2]);
         }
+        let steady = |(edge, number): (&crate::program::EdgeCode, u32)| {
+            let own = |&clock: &u16| system.users[usize::from(clock)].others.is_empty();
+            let steady = program.clock_facts.steady_writes[number as usize]
+                && system.touched(EdgeNo(number)).iter().all(own);
+            steady.then_some(edge.guard.fixed.len() as u32)
+        };
+        system.steady = program.edges.iter().zip(0..).map(steady).collect();
         Ok(system)
     }
 
@@ -248,5 +259,9 @@ impl Order for System<'_> {
 
     fn signature(&self, extent: &[u64]) -> u128 {
         self.kernels.signature(extent)
+    }
+
+    fn signature_beside(&self, extent: &[u64], pivot: &[u64]) -> u128 {
+        self.kernels.signature_beside(extent, pivot)
     }
 }

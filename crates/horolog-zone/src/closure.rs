@@ -123,12 +123,18 @@ impl<'a, S: Simd, E: Element> Columns<'a, S, E> {
     /// One round of Floyd and Warshall: `c[i][j] = min(c[i][j], c[i][via] + c[via][j])`.
     #[inline(always)]
     pub fn pivot(&mut self, via: usize) {
-        for column in 0..self.dim {
-            let bound = self.get(via, column);
-            if bound != E::MAX && column != via {
-                self.relax(column, via, bound);
+        let (stride, lanes) = (self.vectors * E::LEN, std::mem::take(&mut self.lanes));
+        // Row `via` does not change, so the vectors of a column can be taken in separate passes.
+        for at in (0..self.vectors).map(|vector| vector * E::LEN) {
+            let from = load(self.simd, lanes, via * stride + at);
+            for column in lanes[..self.dim * stride].chunks_exact_mut(stride) {
+                if column[via] != E::MAX {
+                    let path = self.add(from, column[via]);
+                    load(self.simd, column, at).min(path).store_slice(&mut column[at..at + E::LEN]);
+                }
             }
         }
+        self.lanes = lanes;
     }
 
     /// Adds `a - b <= g` in one pass: `c[i][j] = min(c[i][j], c[i][a] + g + c[b][j])`.

@@ -150,14 +150,14 @@ fn encode<S: Simd, E: Element>(
     // Columns are written without padding. What a store spills lands where a later one writes.
     for vector in (0..vectors).rev() {
         let lower = twice_lower::<S, E>(simd, bounds, vector);
-        for (column, bounds) in bounds.iter().enumerate() {
-            let start = column * vectors * E::LEN;
-            let floor = zone[start];
+        let mut at = vector * E::LEN;
+        for (column, bounds) in zone.chunks_exact(vectors * E::LEN).zip(bounds) {
+            let floor = column[0];
             let counts = floor.widen() > -2 * bounds.upper;
             let limit = splat(simd, std::hint::select_unpredictable(counts, E::MAX, E::MIN));
-            let lanes = load(simd, zone, start + vector * E::LEN).min(caps(simd, lower, floor));
-            let at = column * dim + vector * E::LEN;
-            lanes.min(limit).store_slice(&mut out[at..at + E::LEN]);
+            let lanes = load(simd, column, vector * E::LEN).min(caps(simd, lower, floor));
+            lanes.min(limit).store_slice(&mut out[at..][..E::LEN]);
+            at += dim;
         }
     }
     splat(simd, E::wrap(0)).store_slice(&mut out[dim * dim..dim * dim + E::LEN]);
@@ -227,6 +227,21 @@ impl Kernels {
             bits
         })
     }
+
+    /// A summary like [`signature`](Self::signature), of where a profile lies above and below another.
+    /// Profiles of one state differ in few lanes, and this spends its bits on those.
+    pub fn signature_beside(self, profile: &[u64], pivot: &[u64]) -> u128 {
+        with_kernels!(self, simd, E => {
+            let (mut above, mut below) = (0u64, 0u64);
+            let (ours, theirs) = (cast_slice::<_, E>(profile), cast_slice::<_, E>(pivot));
+            for (index, (a, b)) in ours.chunks(E::LEN).zip(theirs.chunks(E::LEN)).enumerate() {
+                let (a, b, shift) = (padded(simd, a), padded(simd, b), index * E::LEN % 64);
+                above |= a.simd_gt(b).to_bitmask() << shift;
+                below |= a.simd_lt(b).to_bitmask() << shift;
+            }
+            u128::from(above) << 64 | u128::from(!below)
+        })
+    }
 }
 
 /// A vector, or half of one, filled up with zeros.
@@ -242,19 +257,17 @@ fn padded<S: Simd, E: Element>(simd: S, lanes: &[E]) -> E::Vector<S> {
 
 #[inline(always)]
 fn compare<S: Simd, E: Element>(simd: S, a: &[E], b: &[E]) -> (bool, bool) {
-    let last = a.len().saturating_sub(E::LEN);
-    if a.is_empty() {
-        return (true, true);
+    let mut exceeds = <E::Vector<S> as SimdBase<S>>::Mask::splat(simd, false);
+    let mut falls_short = exceeds;
+    let (whole_a, whole_b) = (a.chunks_exact(E::LEN), b.chunks_exact(E::LEN));
+    if !whole_a.remainder().is_empty() {
+        let (x, y) = (padded(simd, whole_a.remainder()), padded(simd, whole_b.remainder()));
+        (exceeds, falls_short) = (x.simd_gt(y), x.simd_lt(y));
     }
-    let (x, y) = (padded(simd, &a[last..]), padded(simd, &b[last..]));
-    let (mut exceeds, mut falls_short) = (x.simd_gt(y), x.simd_lt(y));
-    for (index, (a, b)) in a.chunks_exact(E::LEN).zip(b.chunks_exact(E::LEN)).enumerate() {
+    for (a, b) in whole_a.zip(whole_b) {
         let (x, y) = (load(simd, a, 0), load(simd, b, 0));
         exceeds |= x.simd_gt(y);
         falls_short |= x.simd_lt(y);
-        if index % 16 == 15 && exceeds.any_true() && falls_short.any_true() {
-            break;
-        }
     }
     (exceeds.all_false(), falls_short.all_false())
 }

@@ -207,6 +207,9 @@ fn profiles_decide_simulation_and_give_back_an_equivalent_zone() {
             assert_eq!(kernels.compare(&p, &q), (below, above), "seed {seed}");
             assert_eq!(p == q, below && above);
             assert!(!below || kernels.signature(&p) & !kernels.signature(&q) == 0);
+            let pivot = profile(&walk(rng, a.clone(), 3, top, false).0, &bounds);
+            let [ours, theirs] = [&p, &q].map(|profile| kernels.signature_beside(profile, &pivot));
+            assert!(!below || ours & !theirs == 0);
             seen[2 * usize::from(below) + usize::from(above)] += 1;
 
             let mut back = b;

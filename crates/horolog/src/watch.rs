@@ -33,8 +33,8 @@ pub trait Observer {
     /// Called about a hundred times a second.
     fn progress(&mut self, _progress: &Progress) {}
 
-    /// Called once for each query, with its index, as soon as it is answered. Cheap queries come
-    /// first, whatever their place in the list.
+    /// Called once for each query, with its index, as soon as it is answered. That need not be
+    /// in the order of the list.
     fn outcome(&mut self, _index: usize, _outcome: &Outcome) {}
 }
 

@@ -17,9 +17,10 @@ use super::lasso::{Region, Witness, conclude};
 use super::seeding::CycleSearch;
 use super::walk::Lost;
 use super::{Finding, Language, Problem, in_parallel};
+use crate::reach::MAX_THREADS;
 use crate::reach::Maximal;
 use crate::store::Hash;
-use crate::{Explorer, Halt, Limit, MAX_THREADS, ReachOptions, State, Stats, Successors};
+use crate::{Explorer, Halt, Limit, ReachOptions, State, Stats, Successors};
 
 /// The states that a thread takes at a time.
 const SLICE: usize = 256;

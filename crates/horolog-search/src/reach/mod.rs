@@ -15,10 +15,11 @@ use self::trail::Trail;
 use crate::{Budget, Limit, Path, StateSpace, Stats};
 
 /// The most threads that a search uses.
-pub const MAX_THREADS: usize = 255;
+pub(crate) const MAX_THREADS: usize = 255;
 
 /// Which waiting state is expanded next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SearchOrder {
     /// Breadth-first, except that states that nothing can cover go first, and next those that cover
     /// an expanded one, so that their successors overtake those of the smaller state (after

@@ -150,7 +150,7 @@ impl<'s, 'a> Worker<'s, 'a> {
         let mut explorer = self.shared.space.explorer();
         let mut batch = Batch::new(self.shared.space.key_words());
         let (index, threads) = (self.index, self.outboxes.len());
-        let (mut reported, mut level) = (0, None);
+        let (mut reported, mut level, mut patience) = (0, None, PATIENCE);
         while self.shared.end.get().is_none() {
             self.shared.budget.check()?;
             while let Ok(parcel) = self.inbox.try_recv() {
@@ -168,10 +168,14 @@ impl<'s, 'a> Worker<'s, 'a> {
                 }
                 if !self.may_expand(next) {
                     self.send_where(|_| true);
-                    thread::yield_now();
+                    if let Some(parcel) = self.await_mail(&mut patience) {
+                        self.shared.unfinished.fetch_sub(1, AcqRel);
+                        self.accept(parcel)?;
+                    }
                     continue;
                 }
             }
+            patience = PATIENCE;
             let is_ours = |hash: Hash| hash.partition(threads) == index;
             self.partition.expand_some(&mut *explorer, &mut batch, is_ours)?;
             self.route(&mut batch)?;
@@ -251,6 +255,16 @@ impl<'s, 'a> Worker<'s, 'a> {
         Ok(())
     }
 
+    /// Gives the core away for a moment, and once `patience` is used up, for a nap.
+    fn await_mail(&self, patience: &mut u32) -> Option<Batch> {
+        if *patience == 0 {
+            return self.inbox.recv_timeout(NAP).ok();
+        }
+        *patience -= 1;
+        thread::yield_now();
+        self.inbox.try_recv().ok()
+    }
+
     /// Waits without work, until mail comes or the search ends.
     fn rest(&mut self) -> Result<(), Limit> {
         self.send_where(|_| true);
@@ -260,15 +274,8 @@ impl<'s, 'a> Worker<'s, 'a> {
         }
         let mut patience = PATIENCE;
         while self.shared.end.get().is_none() {
-            let mail = if patience > 0 {
-                patience -= 1;
-                thread::yield_now();
-                self.inbox.try_recv().ok()
-            } else {
-                self.inbox.recv_timeout(NAP).ok()
-            };
             // The parcel's share of `unfinished` becomes this thread's.
-            if let Some(parcel) = mail {
+            if let Some(parcel) = self.await_mail(&mut patience) {
                 return self.accept(parcel);
             }
         }

@@ -25,6 +25,14 @@ struct Member {
     node: u32,
 }
 
+/// The extents of a key that has had several.
+struct Bucket {
+    /// Scanned from the back, where the newest members and the latest hits are.
+    members: Vec<Member>,
+    /// What signatures are measured against. The bucket holds a use of it.
+    pivot: ExtentId,
+}
+
 /// What the key table holds: a key with one extent, which is most keys, needs nothing else.
 enum Value {
     One(ExtentId, u32),
@@ -56,13 +64,13 @@ pub(crate) struct Antichains<'a> {
     bare: Option<BareKeys>,
     keys: Keys,
     extents: Extents,
-    /// Scanned from the back, where the newest members and the latest hits are.
-    buckets: Vec<Vec<Member>>,
+
+    buckets: Vec<Bucket>,
     len: u64,
 }
 
-fn signature(order: &dyn Order, extent: &[u64]) -> [u64; 2] {
-    bytemuck::cast(order.signature(extent))
+fn signature(order: &dyn Order, extent: &[u64], pivot: &[u64]) -> [u64; 2] {
+    bytemuck::cast(order.signature_beside(extent, pivot))
 }
 
 impl<'a> Antichains<'a> {
@@ -136,21 +144,20 @@ impl<'a> Antichains<'a> {
                     self.extents.release(extent);
                     self.len -= 1;
                 } else {
-                    let first = Member {
-                        signature: signature(self.order, self.extents.get(extent)),
-                        extent,
-                        node,
-                    };
+                    self.extents.retain(extent);
+                    let pivot = self.extents.get(extent);
+                    let first =
+                        Member { signature: signature(self.order, pivot, pivot), extent, node };
                     *value = Value::Many(self.buckets.len()).pack();
                     let mut members = Vec::with_capacity(2);
                     members.push(first);
-                    bucket =
-                        Some((self.buckets.push_mut(members), signature(self.order, state.extent)));
+                    let new = self.buckets.push_mut(Bucket { members, pivot: extent });
+                    bucket = Some((&mut new.members, signature(self.order, state.extent, pivot)));
                 }
             }
             Value::Many(index) => {
-                let members = &mut self.buckets[index];
-                let ours = signature(self.order, state.extent);
+                let Bucket { members, pivot } = &mut self.buckets[index];
+                let ours = signature(self.order, state.extent, self.extents.get(*pivot));
                 let mut end = members.len();
                 while let Some(at) =
                     members[..end].iter().rposition(|m| comparable(ours, m.signature))
@@ -202,9 +209,11 @@ impl<'a> Antichains<'a> {
         match Value::unpack(self.keys.get(hash, state.key)?.1) {
             Value::One(extent, node) => covers(extent, node),
             Value::Many(index) => {
-                let [low, high] = signature(self.order, state.extent);
-                let members = self.buckets[index].iter().rev();
+                let Bucket { members, pivot } = &self.buckets[index];
+                let [low, high] = signature(self.order, state.extent, self.extents.get(*pivot));
                 members
+                    .iter()
+                    .rev()
                     .filter(|m| (low & !m.signature[0]) | (high & !m.signature[1]) == 0)
                     .find_map(|m| covers(m.extent, m.node))
             }
@@ -217,7 +226,7 @@ impl<'a> Antichains<'a> {
         bare.chain(self.keys.iter().flat_map(|(key, value)| {
             let (one, many) = match Value::unpack(value) {
                 Value::One(extent, node) => (Some(Stored { key, extent, node }), &[][..]),
-                Value::Many(index) => (None, &self.buckets[index][..]),
+                Value::Many(index) => (None, &self.buckets[index].members[..]),
             };
             one.into_iter().chain(many.iter().map(move |m| Stored {
                 key,

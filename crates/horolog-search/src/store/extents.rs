@@ -105,6 +105,11 @@ impl Extents {
         Ok(id)
     }
 
+    /// Counts one more use of an extent that is in use.
+    pub(crate) fn retain(&mut self, id: ExtentId) {
+        self.words[id.0 as usize] += ONE_USE;
+    }
+
     /// Counts one use less.
     pub fn release(&mut self, id: ExtentId) {
         if id == ExtentId::EMPTY {

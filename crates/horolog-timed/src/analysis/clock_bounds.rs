@@ -59,6 +59,8 @@ struct ProcessFacts {
 /// The part of the analysis that does not depend on the query.
 pub(crate) struct ClockFacts {
     processes: Vec<ProcessFacts>,
+    /// For each edge of each process, whether it always sets the same clocks to the same constants.
+    pub steady_writes: Vec<bool>,
 }
 
 impl ClockFacts {
@@ -68,7 +70,10 @@ impl ClockFacts {
         priorities: bool,
     ) -> Result<Self, Diagnostic> {
         let writes = ClockWrites::new(network, values);
-        let mut processes = Vec::new();
+        let (mut processes, mut steady_writes) = (Vec::new(), Vec::new());
+        let mut broadcasts = foldhash::HashMap::default();
+        let is_broadcast =
+            |at: usize| matches!(network.cells[at].kind, CellKind::Channel(c) if c.broadcast);
         let weak: foldhash::HashSet<_> =
             (network.vectors.iter().flat_map(|vector| &vector.participants))
                 .filter_map(|part| part.weak.then_some((part.process, part.event)))
@@ -81,16 +86,20 @@ impl ClockFacts {
                 add_conjuncts(needs, &location.invariant, priorities, values)?;
             }
             for edge in &process.edges {
-                let failure_enables = priorities || match &edge.action {
-                    Action::Event(event) => weak.contains(&(ProcessId::new(index), *event)),
-                    Action::Receive(channel) => values.addresses(channel).iter().any(
-                        |at| matches!(network.cells[at].kind, CellKind::Channel(c) if c.broadcast),
-                    ),
-                    Action::Internal | Action::Send(_) => false,
-                };
+                let failure_enables = priorities
+                    || match &edge.action {
+                        Action::Event(event) => weak.contains(&(ProcessId::new(index), *event)),
+                        Action::Receive(channel) => *broadcasts
+                            .entry(values.addresses(channel))
+                            .or_insert_with_key(|all| all.iter().any(is_broadcast)),
+                        Action::Internal | Action::Send(_) => false,
+                    };
                 let source = edge.source.index();
                 add_conjuncts(&mut own[source], &edge.guard, failure_enables, values)?;
                 let writes = writes.of(&edge.update, values);
+                let steady =
+                    |w: &PossibleWrite| w.certain && !w.is_copy() && w.offset.low == w.offset.high;
+                steady_writes.push(writes.iter().all(steady));
                 let decrements = writes.iter().any(|write| write.is_copy() && write.offset.low < 0);
                 let ceilings =
                     if decrements { ceilings(process, edge, values) } else { Vec::new() };
@@ -121,7 +130,7 @@ impl ClockFacts {
                 .flatten()
                 .for_each(|edge| edge.ceilings.retain(|&(clock, _)| own(clock)));
         }
-        Ok(Self { processes })
+        Ok(Self { processes, steady_writes })
     }
 
     /// Every assignment to a clock.
@@ -153,17 +162,23 @@ impl ClockFacts {
             for (process, at) in self.processes.iter().zip(&mut at) {
                 process.propagate(at, shift, round, &mut late_cuts)?;
             }
+            if !self.writes().any(|write| has_cuts || write.is_copy()) {
+                break;
+            }
             let crossing = |edge: &&EdgeFacts| edge.writes.iter().any(|w| has_cuts || w.is_copy());
             let totals: Vec<_> = at.iter().map(union).collect();
-            let mut grown = false;
+            // What the processes after each one need, and those before it.
+            let mut later = vec![everywhere.clone()];
+            totals
+                .iter()
+                .skip(1)
+                .rev()
+                .for_each(|total| later.push(union([&later[later.len() - 1], total])));
+            let (mut earlier, mut grown) = (Needs::default(), false);
             for (index, (process, at)) in self.processes.iter().zip(&mut at).enumerate() {
-                let mut edges = process.incoming.iter().flatten().filter(crossing).peekable();
-                if edges.peek().is_none() {
-                    continue;
-                }
-                let foreign =
-                    union(totals[..index].iter().chain(&totals[index + 1..]).chain([&everywhere]));
-                for edge in edges {
+                let foreign = union(later.pop().iter().chain([&earlier]));
+                earlier.absorb(&totals[index]);
+                for edge in process.incoming.iter().flatten().filter(crossing) {
                     grown |=
                         at[edge.source].absorb(&edge.before(foreign.touched_by(&edge.writes))?);
                 }

@@ -91,12 +91,20 @@ impl Needs {
     ) -> Result<(), Diagnostic> {
         let [lefts, rights] = [&constraint.left, &constraint.right]
             .map(|side| side.as_ref().map_or(vec![0], |place| values.clocks(place)));
-        let mut constants = values.of(&constraint.bound).meet(Interval::INTEGER);
-        if negated {
-            constants = constants.unary(horolog_model::UnaryOp::Negate);
-        }
-        for &left in &lefts {
-            for &right in &rights {
+        let diagonal = constraint.left.is_some() && constraint.right.is_some();
+        let bound = &constraint.bound;
+        let all = if diagonal {
+            values.scattered(bound)
+        } else {
+            vec![values.of(bound).meet(Interval::INTEGER)]
+        };
+        for mut constants in all {
+            if negated {
+                constants = constants.unary(horolog_model::UnaryOp::Negate);
+            }
+            for (left, right) in
+                lefts.iter().flat_map(|&left| rights.iter().map(move |&right| (left, right)))
+            {
                 let pair = if negated { (right, left) } else { (left, right) };
                 self.compare(pair, constraint.strict != negated, constants, both, constraint.span)?;
             }

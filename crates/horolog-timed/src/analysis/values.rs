@@ -191,6 +191,46 @@ impl<'a> Values<'a> {
         self.addresses(place).iter().filter_map(clock).collect()
     }
 
+    /// Intervals that enclose the values of an integer expression: where it picks from a table or
+    /// scales a small range, they leave out what lies between.
+    pub fn scattered(&mut self, expr: &Expr) -> Vec<Interval> {
+        const FEW: i64 = 1024;
+        let points = |all: Vec<Interval>| {
+            let count: i64 = all.iter().map(|one| one.high - one.low + 1).sum();
+            (count <= FEW).then(|| {
+                all.iter()
+                    .flat_map(|one| one.low..=one.high)
+                    .map(Interval::point)
+                    .collect::<Vec<_>>()
+            })
+        };
+        let mut all = match expr {
+            Expr::Load(place) => self.addresses(place).iter().map(|at| self.cells[at]).collect(),
+            Expr::Unary(op, operand, _) => {
+                self.scattered(operand).iter().map(|one| one.unary(*op)).collect()
+            }
+            Expr::Conditional(parts) => {
+                [self.scattered(&parts[1]), self.scattered(&parts[2])].concat()
+            }
+            Expr::Binary(op, left, right, _) => {
+                match (points(self.scattered(left)), points(self.scattered(right))) {
+                    (Some(left), Some(right)) if (left.len() * right.len()) as i64 <= FEW => {
+                        left.iter().flat_map(|a| right.iter().map(|&b| a.binary(*op, b))).collect()
+                    }
+                    _ => vec![self.of(expr)],
+                }
+            }
+            _ => vec![self.of(expr)],
+        };
+        all.retain_mut(|one| {
+            *one = one.meet(Interval::INTEGER);
+            !one.is_empty()
+        });
+        all.sort_unstable_by_key(|one| (one.low, one.high));
+        all.dedup();
+        all
+    }
+
     fn load(&mut self, addresses: Addresses) -> Interval {
         let all =
             || addresses.iter().map(|at| self.cells[at]).fold(Interval::EMPTY, Interval::join);

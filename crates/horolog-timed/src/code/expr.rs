@@ -1,8 +1,9 @@
 //! Expressions as closures, with special forms that need no call.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use horolog_model::{Base, BinaryOp, Expr, Network, Place, Quantifier, Span, UnaryOp};
+use foldhash::HashMap;
+use horolog_model::{Base, BinaryOp, Expr, FunctionId, Network, Place, Quantifier, Span, UnaryOp};
 
 use super::machine::{Failed, Fault, Machine};
 use super::stmt::FunctionCode;
@@ -86,11 +87,13 @@ impl IndexCode {
 pub(crate) struct Compiler<'a> {
     pub network: &'a Network,
     pub(super) functions: Vec<Arc<FunctionCode>>,
+    /// A number for each call with constant arguments that a guard makes.
+    pub(super) calls: Mutex<HashMap<(FunctionId, Vec<i64>), usize>>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(network: &'a Network) -> Self {
-        let mut compiler = Self { network, functions: Vec::new() };
+        let mut compiler = Self { network, functions: Vec::new(), calls: Mutex::default() };
         for function in &network.functions {
             let code = compiler.function(function);
             compiler.functions.push(Arc::new(code));
@@ -202,10 +205,7 @@ impl<'a> Compiler<'a> {
                     (target.span, self.address(target), self.address(source));
                 Code::new(move |m| {
                     let (to, from) = (target.run(m)? as usize, source.run(m)? as usize);
-                    for offset in 0..len as usize {
-                        m.store(to + offset, m.cells[from + offset], span)?;
-                    }
-                    Ok(to as i64)
+                    m.copy(to, from, len as usize, span).map(|()| to as i64)
                 })
             }
             &Expr::Same(ref left, ref right, len) => {
@@ -224,7 +224,11 @@ impl<'a> Compiler<'a> {
                 })
             }
             Expr::Call(function, arguments, span) => {
-                self.functions[function.index()].clone().call(self.all(arguments), *span)
+                let mut nested = false;
+                arguments.iter().skip(1).for_each(|argument| {
+                    argument.walk(&mut |e| nested |= matches!(e, Expr::Call(..)))
+                });
+                self.functions[function.index()].clone().call(self.all(arguments), nested, *span)
             }
             &Expr::Quantified(quantifier, cell, ref body, span) => {
                 let (low, high) = self.network.cells[cell.index()].kind.range();

@@ -1,6 +1,6 @@
 //! Guards and invariants: code that tests the data and lists the constraints on the clocks.
 
-use horolog_model::{ClockConstraint, Conjunct, Diagnostic, Expr, Span};
+use horolog_model::{ClockConstraint, Conjunct, Diagnostic, Expr, Span, UnaryOp};
 use horolog_zone::{Bound, Constraint};
 
 use super::expr::{Code, Compiler};
@@ -48,9 +48,17 @@ pub(crate) struct GuardCode {
     parts: Vec<Part>,
     /// The constraints that do not depend on the state. None is trivial.
     pub fixed: Vec<Constraint>,
+    /// How many of those are written before all the parts, if some part needs a call.
+    early: usize,
 }
 
 impl GuardCode {
+    /// Constraints that, if they cannot hold, save running the rest.
+    #[inline]
+    pub fn early(&self) -> &[Constraint] {
+        &self.fixed[..self.early]
+    }
+
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty() && self.fixed.is_empty()
     }
@@ -129,20 +137,45 @@ impl Compiler<'_> {
         }
     }
 
+    /// A guard's data part. The copies that `select` makes of an edge often call the same function,
+    /// and share one call.
+    fn test(&self, expr: &Expr) -> Code {
+        let (call, wanted) = match expr {
+            Expr::Unary(UnaryOp::Not, inner, _) => (&**inner, false),
+            _ => (expr, true),
+        };
+        let Expr::Call(function, arguments, _) = call else { return self.expr(expr) };
+        let constant = |argument: &Expr| match argument {
+            Expr::Const(value) => Some(*value),
+            Expr::Address(place) => place.fixed().map(|cell| cell.0.into()),
+            _ => None,
+        };
+        let Some(arguments) = arguments.iter().map(constant).collect() else {
+            return self.expr(expr);
+        };
+        let mut calls = self.calls.lock().expect("no panic while locked");
+        let next = calls.len();
+        let (slot, call) = (*calls.entry((*function, arguments)).or_insert(next), self.expr(call));
+        Code::new(move |m| Ok((m.once(slot, &call)? == wanted).into()))
+    }
+
     pub fn guard(&self, conjuncts: &[Conjunct]) -> GuardCode {
         let mut guard = GuardCode::default();
         for conjunct in conjuncts {
             match conjunct {
                 Conjunct::Holds(Expr::Const(value)) if *value != 0 => {}
                 Conjunct::Holds(Expr::And(parts)) => {
-                    guard.parts.extend(parts.iter().map(|part| Part::Holds(self.expr(part))));
+                    guard.parts.extend(parts.iter().map(|part| Part::Holds(self.test(part))));
                 }
-                Conjunct::Holds(expr) => guard.parts.push(Part::Holds(self.expr(expr))),
+                Conjunct::Holds(expr) => guard.parts.push(Part::Holds(self.test(expr))),
                 Conjunct::Clock(constraint) => {
                     let code = self.atom(constraint);
                     match code.fixed().map(|atom| (atom, atom.trivially())) {
                         Some((_, Some(true))) => {}
-                        Some((atom, None)) => guard.fixed.push(atom),
+                        Some((atom, None)) => {
+                            guard.fixed.push(atom);
+                            guard.early += usize::from(guard.parts.is_empty());
+                        }
                         _ => guard.parts.push(Part::Clock(Box::new(code))),
                     }
                 }
@@ -156,6 +189,9 @@ impl Compiler<'_> {
                     guard.parts.push(Part::Rate(Box::new(rate)));
                 }
             }
+        }
+        if guard.cannot_fail() {
+            guard.early = 0;
         }
         guard
     }

@@ -18,7 +18,7 @@ pub(crate) enum Fault {
     /// Something outside symbolic checking.
     Unsupported(Diagnostic),
     /// Something that we cannot decide, such as a value beyond what we can hold.
-    Undecided(Diagnostic),
+    Undecided(String),
     /// The budget is spent.
     Limit(Limit),
     /// A bound needs a wider lane.
@@ -48,6 +48,9 @@ pub(crate) struct Machine<'a> {
     /// The arguments of calls under way, and the latest result.
     pub(super) arguments: Vec<i64>,
     pub(super) result: i64,
+    /// The results of tests on the loaded state, each with the number of the load that it is from.
+    known: Vec<(u64, bool)>,
+    loads: u64,
     fuel: u32,
     fault: Option<Fault>,
 }
@@ -67,6 +70,8 @@ impl<'a> Machine<'a> {
             sign_checks: Vec::new(),
             arguments: Vec::new(),
             result: 0,
+            known: Vec::new(),
+            loads: 1,
             fuel: FUEL,
             fault: None,
         }
@@ -76,6 +81,7 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn load(&mut self, key: &[u64]) {
         self.undo();
+        self.loads += 1;
         for ((old, &new), fields) in self.key.iter_mut().zip(key).zip(&self.layout.words) {
             if std::mem::replace(old, new) != new {
                 for (cell, field) in fields {
@@ -97,7 +103,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Packs the present state.
-    #[inline]
+    #[inline(always)]
     pub fn pack(&mut self, key: &mut [u64]) -> Result<(), Failed> {
         match key {
             [word] => *word = self.key[0],
@@ -147,7 +153,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Writes any cell, within its range.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(&mut self, cell: usize, value: i64, span: Span) -> Result<(), Failed> {
         let slot = &self.slots[cell];
         if value < slot.range.low || value > slot.range.high {
@@ -162,7 +168,12 @@ impl<'a> Machine<'a> {
     }
 
     #[cold]
-    fn out_of_range(&mut self, cell: usize, value: i64, span: Span) -> Result<(), Failed> {
+    pub(super) fn out_of_range(
+        &mut self,
+        cell: usize,
+        value: i64,
+        span: Span,
+    ) -> Result<(), Failed> {
         if self.network.rules.out_of_range == OutOfRange::DisablesStep {
             return Ok(());
         }
@@ -172,6 +183,32 @@ impl<'a> Machine<'a> {
             span,
             format!("`{name}` would become {value}, outside its range {low} to {high}"),
         ))
+    }
+
+    /// Evaluates a test without effects, at most once on the loaded state for each `slot`.
+    #[inline]
+    pub(super) fn once(&mut self, slot: usize, test: &super::Code) -> Result<bool, Failed> {
+        if !self.log.is_empty() {
+            return test.holds(self);
+        }
+        if self.known.len() <= slot {
+            self.known.resize(slot + 1, (0, false));
+        }
+        if self.known[slot].0 != self.loads {
+            self.known[slot] = (self.loads, test.holds(self)?);
+        }
+        Ok(self.known[slot].1)
+    }
+
+    /// Stores consecutive cells.
+    pub(super) fn copy(
+        &mut self,
+        to: usize,
+        from: usize,
+        len: usize,
+        span: Span,
+    ) -> Result<(), Failed> {
+        (0..len).try_for_each(|offset| self.store(to + offset, self.cells[from + offset], span))
     }
 
     /// Whether all that was written lies in its range.
@@ -251,7 +288,7 @@ impl<'a> Machine<'a> {
     ) -> Failed {
         let overflow = error == horolog_model::ArithmeticError::Overflow;
         if overflow && self.network.rules.out_of_range != OutOfRange::Error {
-            return self.fail(Fault::Undecided(Diagnostic::new(span, error.to_string())));
+            return self.fail(Fault::Undecided(error.to_string()));
         }
         self.error(span, error.to_string())
     }

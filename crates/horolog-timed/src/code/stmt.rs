@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use horolog_model::{Expr, Function, Span, Stmt, Storage};
+use horolog_model::{CellId, Expr, Function, Span, Stmt, Storage};
 
 use super::expr::{Code, Compiler};
 use super::machine::{Failed, Machine};
@@ -19,12 +19,41 @@ enum Flow {
 
 type Closure = Box<dyn Fn(&mut Machine<'_>) -> Result<Flow, Failed> + Send + Sync>;
 
+type Range = std::ops::RangeInclusive<i64>;
+
+/// A known cell outside the state, which can be written without looking it up.
+struct Local {
+    cell: usize,
+    range: Range,
+}
+
+impl Local {
+    #[inline(always)]
+    fn store(&self, m: &mut Machine<'_>, value: i64, span: Span) -> Result<(), Failed> {
+        if !self.range.contains(&value) {
+            m.out_of_range(self.cell, value, span)?;
+        }
+        m.cells[self.cell] = value;
+        Ok(())
+    }
+}
+
+#[cold]
+fn bad_result(m: &mut Machine<'_>, result: i64, range: &Range, span: Span) -> Failed {
+    let (low, high) = (range.start(), range.end());
+    m.error(span, format!("the result {result} is outside its range {low} to {high}"))
+}
+
 /// A compiled statement. The simplest need no call.
 enum StmtCode {
     /// A constant within its range, into a cell of the state.
     Set(usize, i64),
     /// A clock becomes a constant that is not negative.
     Reset(ClockWrite),
+    /// A value into a local cell.
+    Local(Box<(Code, Local, Span)>),
+    /// A value within its range, as the result.
+    Return(Box<(Code, Range, Span)>),
     Do(Code),
     Closure(Closure),
 }
@@ -39,6 +68,19 @@ impl UpdateCode {
             match statement {
                 StmtCode::Set(cell, value) => m.set(*cell, *value),
                 StmtCode::Reset(write) => m.write_clock(*write),
+                StmtCode::Local(local) => {
+                    let value = local.0.run(m)?;
+                    local.1.store(m, value, local.2)?;
+                }
+                StmtCode::Return(result) => {
+                    let (value, range, span) = &**result;
+                    m.result = value.run(m)?;
+                    return if range.contains(&m.result) {
+                        Ok(Flow::Return)
+                    } else {
+                        Err(bad_result(m, m.result, range, *span))
+                    };
+                }
                 StmtCode::Do(code) => _ = code.run(m)?,
                 StmtCode::Closure(closure) => match closure(m)? {
                     Flow::Next => {}
@@ -67,25 +109,30 @@ impl UpdateCode {
 }
 
 pub(super) struct FunctionCode {
-    parameters: Vec<usize>,
+    parameters: Vec<Local>,
     body: UpdateCode,
     owes_result: bool,
     span: Span,
 }
 
 impl FunctionCode {
-    pub fn call(self: Arc<Self>, arguments: Vec<Code>, span: Span) -> Code {
+    /// If the arguments have `nested` calls, maybe of this function, none is stored before all are known.
+    pub fn call(self: Arc<Self>, arguments: Vec<Code>, nested: bool, span: Span) -> Code {
         Code::new(move |m| {
-            // An argument may call this function too, so none is stored before all are known.
-            if let Some((last, others)) = arguments.split_last() {
-                for argument in others {
+            if nested {
+                let first = m.arguments.len();
+                for argument in &arguments {
                     let value = argument.run(m)?;
                     m.arguments.push(value);
                 }
-                let mut value = Some(last.run(m)?);
-                for &parameter in self.parameters.iter().rev() {
-                    let value = value.take().or_else(|| m.arguments.pop());
-                    m.store(parameter, value.expect("one argument for each parameter"), span)?;
+                for (parameter, at) in self.parameters.iter().zip(first..) {
+                    parameter.store(m, m.arguments[at], span)?;
+                }
+                m.arguments.truncate(first);
+            } else {
+                for (parameter, argument) in self.parameters.iter().zip(&arguments) {
+                    let value = argument.run(m)?;
+                    parameter.store(m, value, span)?;
                 }
             }
             m.spend(span)?;
@@ -110,11 +157,16 @@ type Returns = Option<(i64, i64)>;
 impl Compiler<'_> {
     pub(super) fn function(&self, function: &Function) -> FunctionCode {
         FunctionCode {
-            parameters: function.parameters.iter().map(|cell| cell.index()).collect(),
+            parameters: function.parameters.iter().map(|&cell| self.local(cell)).collect(),
             body: self.block(&function.body, function.returns),
             owes_result: function.returns.is_some(),
             span: function.span,
         }
+    }
+
+    fn local(&self, cell: CellId) -> Local {
+        let (low, high) = self.network.cells[cell.index()].kind.range();
+        Local { cell: cell.index(), range: low..=high }
     }
 
     pub fn update(&self, update: &[Stmt]) -> UpdateCode {
@@ -142,6 +194,12 @@ impl Compiler<'_> {
             && (cell.kind.range().0..=cell.kind.range().1).contains(&value)
         {
             return StmtCode::Set(id.index(), value);
+        }
+        if let Expr::Assign { target, op: None, value, .. } = expr
+            && let Some(cell) = target.fixed()
+            && self.network.cells[cell.index()].storage == Storage::Local
+        {
+            return StmtCode::Local(Box::new((self.expr(value), self.local(cell), target.span)));
         }
         if let Expr::SetClock { clock, source: None, value } = expr
             && let (Code::Const(clock), &Expr::Const(offset @ 0..)) =
@@ -194,16 +252,7 @@ impl Compiler<'_> {
             Stmt::Return(ref value, span) => {
                 let value = value.as_ref().map_or(Code::Const(0), |value| self.expr(value));
                 let (low, high) = returns.unwrap_or((i64::MIN, i64::MAX));
-                closure(move |m| {
-                    let result = value.run(m)?;
-                    if result < low || result > high {
-                        let message =
-                            format!("the result {result} is outside its range {low} to {high}");
-                        return Err(m.error(span, message));
-                    }
-                    m.result = result;
-                    Ok(Flow::Return)
-                })
+                StmtCode::Return(Box::new((value, low..=high, span)))
             }
             Stmt::Assert(ref condition, span) => {
                 let condition = self.expr(condition);

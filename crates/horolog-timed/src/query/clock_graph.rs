@@ -24,28 +24,27 @@ pub(super) const RESET: Colours = 2;
 pub(super) const GOAL: Colours = 4;
 
 /// The model's steps and the ticker's.
-pub(super) struct Ticking<'g> {
+pub(super) struct Clocked<'g> {
     pub goal: &'g Goal,
     pub ticker: Ticker,
 }
 
-impl Ticking<'_> {
+impl Clocked<'_> {
     /// The ticker's values where the goal holds, in a state whose successors are computed.
     fn phases(&self, stepper: &mut Stepper<'_>) -> Result<ValueSet, Failed> {
         let formula = self.goal.test.resolve(&mut stepper.m, &stepper.source.frame)?;
         let clock =
             stepper.source.frame.position(self.ticker.clock).expect("the ticker is always active");
         let mut phases = ValueSet::default();
-        stepper.overflowed |=
-            formula.for_each_piece(&stepper.zone, stepper.deadlocks.zones(), &mut |piece| {
-                phases.insert(Positions::of_clock(piece.zone, clock));
-                ControlFlow::Continue(())
-            });
+        stepper.for_each_piece(&formula, &mut |piece| {
+            phases.insert(Positions::of_clock(piece.zone, clock));
+            ControlFlow::Continue(())
+        })?;
         Ok(phases)
     }
 }
 
-impl Mode for Ticking<'_> {
+impl Mode for Clocked<'_> {
     fn prepare<'a>(&'a self, stepper: &mut Stepper<'a>) {
         stepper.ticker = Some(self.ticker);
         stepper.wants_enablings = self.goal.asks_deadlock();
@@ -65,14 +64,7 @@ impl Mode for Ticking<'_> {
         _: State<'_>,
         out: &mut Successors,
     ) -> Result<(), Failed> {
-        if self.goal.asks_deadlock() {
-            stepper.settle()?;
-            stepper.close_under_delay();
-        }
-        stepper.successors(0, out)?;
-        if self.goal.asks_deadlock() {
-            stepper.deadlocks.find(&stepper.zone, &stepper.source, &stepper.enablings);
-        }
+        stepper.successors_and_deadlocks(out)?;
         let in_goal = self.phases(stepper)?.hull().is_some();
         stepper.tick(if in_goal { TICK | GOAL } else { TICK }, out)?;
         Ok(())
@@ -97,7 +89,7 @@ impl Checker<'_> {
     pub(super) fn clock_graph(
         &self,
         space: Space<'_>,
-        mode: &Ticking<'_>,
+        mode: &Clocked<'_>,
         clock: &Code,
         cost: &mut Cost,
     ) -> Result<Vec<Node>, Setback> {
@@ -150,6 +142,7 @@ impl Checker<'_> {
             }
             nodes.push(node);
         }
+        self.budget.check()?;
         cost.add(
             Stats { visited: nodes.len() as u64, stored: nodes.len() as u64 },
             start.elapsed(),

@@ -10,7 +10,7 @@ use horolog_search::{Halt, State, Successors};
 
 use super::value_set::{Positions, ValueSet};
 use crate::analysis::clock_bounds::Demand;
-use crate::code::{Code, Failed};
+use crate::code::{Code, Failed, Fault};
 use crate::predicate::{Formula, Piece, Test, TestCompiler};
 use crate::space::Mode;
 use crate::step::Stepper;
@@ -73,8 +73,7 @@ impl Progress<'_> {
             found = true;
             ControlFlow::Break(())
         };
-        stepper.overflowed |=
-            formula.for_each_piece(&stepper.zone, stepper.deadlocks.zones(), &mut hit);
+        stepper.for_each_piece(&formula, &mut hit)?;
         let Some(collect) = self.goal.collect.as_ref().filter(|_| found) else { return Ok(found) };
         let value = collect.term.run(&mut stepper.m)?;
         let Some(horizon) = collect.horizon else {
@@ -89,14 +88,13 @@ impl Progress<'_> {
             self.add(collect.extremum, range);
             if idles
                 && range.last == Positions::INFINITE
-                && formula.survives_waiting(piece.zone, stepper.deadlocks.zones())
+                && formula.survives_waiting(piece.zone, piece.dead)
             {
                 self.idles_from.fetch_min(range.first, Relaxed);
             }
             ControlFlow::Continue(())
         };
-        stepper.overflowed |=
-            formula.for_each_piece(&stepper.zone, stepper.deadlocks.zones(), &mut add);
+        stepper.for_each_piece(&formula, &mut add)?;
         Ok(collect.extremum == Extremum::Sup && self.greatest.load(Relaxed) > 2 * horizon)
     }
 
@@ -136,12 +134,7 @@ impl<'g> Goals<'g> {
         let asks_deadlock = all.iter().any(|one| one.goal.asks_deadlock());
         let of_clock =
             |one: &Progress<'_>| one.goal.collect.as_ref().is_some_and(|c| c.horizon.is_some());
-        Self {
-            open: all.len().into(),
-            asks_deadlock,
-            asks_timing: asks_deadlock || all.iter().any(of_clock),
-            all,
-        }
+        Self { open: all.len().into(), asks_deadlock, asks_timing: all.iter().any(of_clock), all }
     }
 }
 
@@ -164,24 +157,21 @@ impl Mode for Goals<'_> {
         _: State<'_>,
         out: &mut Successors,
     ) -> Result<(), Failed> {
-        if self.asks_timing {
+        if self.asks_timing && !self.asks_deadlock {
             stepper.settle()?;
         }
-        if self.asks_deadlock {
-            stepper.close_under_delay();
-        }
-        stepper.successors(0, out)?;
-        if self.asks_deadlock {
-            stepper.deadlocks.find(&stepper.zone, &stepper.source, &stepper.enablings);
-        }
-        Ok(())
+        stepper.successors_and_deadlocks(out)
     }
 
     fn inspect(&self, stepper: &mut Stepper<'_>) -> Result<(), Halt> {
         let mut result = Ok(());
         for one in self.all.iter().filter(|one| !one.done.load(Relaxed)) {
             // An error in a goal ends that goal alone.
-            let finished = one.examine(stepper).unwrap_or(true);
+            let finished = match one.examine(stepper).map_err(|failed| stepper.m.take_fault(failed))
+            {
+                Err(Fault::Limit(limit)) => return Err(limit.into()),
+                other => other.unwrap_or(true),
+            };
             if stepper.overflowed {
                 return Err(Halt::Stop);
             }

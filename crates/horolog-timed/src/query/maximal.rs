@@ -29,8 +29,6 @@ struct Confined<'t> {
 }
 
 impl Mode for Confined<'_> {
-    fn prepare<'a>(&'a self, _: &mut Stepper<'a>) {}
-
     fn initial<'a>(
         &'a self,
         stepper: &mut Stepper<'a>,
@@ -50,10 +48,10 @@ impl Mode for Confined<'_> {
         {
             let formula = trigger.resolve(&mut stepper.m, &stepper.source.frame)?;
             let mut entries = Vec::new();
-            stepper.overflowed |= formula.for_each_piece(&stepper.zone, &[], &mut |piece| {
+            stepper.for_each_piece(&formula, &mut |piece| {
                 entries.push(piece.atoms.to_vec());
                 ControlFlow::Continue(())
-            });
+            })?;
             stepper.confinement = Some(self.within);
             for guard in entries {
                 stepper.m.set(cell, 1);

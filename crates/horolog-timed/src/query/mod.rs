@@ -1,6 +1,7 @@
 //! Answering queries: which searches they need, and what the searches' ends mean.
 
 mod clock_graph;
+mod finding;
 mod goals;
 mod maximal;
 mod omega;
@@ -10,13 +11,15 @@ mod value_set;
 mod values;
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use horolog_model::{Diagnostic, Expr, Network, Query, Term};
+use horolog_model::{Base, CellKind, Diagnostic, Expr, Network, Place, Query, Storage};
 use horolog_search::{
-    Acceptance, Budget, EmptinessOptions, Language, Lasso, Limit, ReachOptions, Stats, emptiness,
+    Acceptance, Budget, EmptinessOptions, Language, Lasso, Limit, ReachOptions, emptiness,
 };
 
+use self::finding::Cost;
+pub use self::finding::{Finding, Verdict};
 use self::goals::Goal;
 pub use self::omega::{Claim, Decompose, Divergence, Warning, Zeno, refute};
 use self::reachability::Outcome;
@@ -25,7 +28,7 @@ use crate::code::Fault;
 use crate::predicate::TestCompiler;
 use crate::program::Program;
 use crate::replay::Replay;
-use crate::run::Run;
+
 use crate::space::Space;
 use crate::system::{System, Widths};
 
@@ -42,91 +45,6 @@ pub struct Options {
     pub divergence: Divergence,
     /// Whether automata are split by strength.
     pub decompose: Decompose,
-}
-
-/// The answer to a query.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
-    /// It holds.
-    Satisfied,
-    /// It does not hold.
-    Violated,
-    /// The value of each expression.
-    Computed(Vec<String>),
-    /// A limit was reached, or an approximation left it open.
-    Unknown(String),
-    /// It lies outside what can be checked.
-    Unsupported(Diagnostic),
-    /// The model or the query has a run-time error.
-    Error(Diagnostic),
-}
-
-/// A verdict with the run that shows it, if one does, and with what it cost.
-#[derive(Clone, Debug)]
-pub struct Finding {
-    /// The answer.
-    pub verdict: Verdict,
-    /// The witness or counterexample, or the way to the error.
-    pub run: Option<Box<Run>>,
-    /// Why the answer says less than it seems to.
-    pub warning: Option<Box<Warning>>,
-    /// The work of the searches that it took, shared ones in full.
-    pub stats: Stats,
-    /// Their time.
-    pub elapsed: Duration,
-}
-
-impl Finding {
-    /// A finding that has cost nothing.
-    pub fn new(verdict: Verdict, run: Option<Run>) -> Self {
-        let (run, stats) = (run.map(Box::new), Stats::default());
-        Self { verdict, run, warning: None, stats, elapsed: Duration::ZERO }
-    }
-
-    /// What a search's run shows, unless stopwatches only made it look possible.
-    fn shown_by(verdict: Verdict, run: Result<Option<Run>, Limit>) -> Self {
-        match run {
-            Ok(Some(run)) => Self::new(verdict, Some(run)),
-            Ok(None) => Self::approximate(),
-            Err(limit) => limit.into(),
-        }
-    }
-
-    fn approximate() -> Self {
-        let reason = "stopwatches are over-approximated, and no exact run confirms what that shows";
-        Self::new(Verdict::Unknown(reason.into()), None)
-    }
-
-    fn costing(self, cost: Cost) -> Self {
-        Self { stats: cost.stats, elapsed: cost.elapsed, ..self }
-    }
-}
-
-impl From<Limit> for Finding {
-    fn from(limit: Limit) -> Self {
-        Self::new(Verdict::Unknown(limit.to_string()), None)
-    }
-}
-
-/// What an analysis refuses is `unsupported`.
-impl From<Diagnostic> for Finding {
-    fn from(reason: Diagnostic) -> Self {
-        Self::new(Verdict::Unsupported(reason), None)
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    stats: Stats,
-    elapsed: Duration,
-}
-
-impl Cost {
-    fn add(&mut self, stats: Stats, elapsed: Duration) {
-        self.stats.visited += stats.visited;
-        self.stats.stored = self.stats.stored.max(stats.stored);
-        self.elapsed += elapsed;
-    }
 }
 
 /// Why a search gave no answer of its own.
@@ -176,7 +94,7 @@ impl<'a> Checker<'a> {
             }
             Fault::Unsupported(reason) => return reason.into(),
             Fault::Undecided(reason) => {
-                return Finding::new(Verdict::Unknown(reason.message), None).into();
+                return Finding::new(Verdict::Unknown(reason), None).into();
             }
             Fault::Limit(limit) => return limit.into(),
             Fault::NarrowLane => match replay.walker.stepper.system.kernels.lane().wider() {
@@ -219,32 +137,45 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The expressions that a query evaluates.
-fn observe<'q>(query: &'q Query, visit: &mut impl FnMut(&'q Expr)) {
-    match query {
-        Query::Possibly(p)
-        | Query::Invariantly(p)
-        | Query::PotentiallyAlways(p)
-        | Query::Eventually(p) => {
-            p.for_each_expr(visit);
-        }
-        Query::LeadsTo(p, q) => [p, q].into_iter().for_each(|p| p.for_each_expr(visit)),
-        Query::Buchi(predicates) => predicates.iter().for_each(|p| p.for_each_expr(visit)),
-        Query::Values(_, predicate, terms) => {
-            predicate.for_each_expr(visit);
-            for term in terms {
-                match term {
-                    Term::Integer(expr) => visit(expr),
-                    Term::Clock(place) => place.for_each_operand(visit),
-                }
-            }
-        }
-        Query::Temporal(..) | Query::Never(..) | Query::Unsupported(_) => {}
+/// Runs `work` on the network, compiled for queries that evaluate the `observed` expressions.
+fn with_checker<T>(
+    network: &Network,
+    observed: &[&Expr],
+    options: &Options,
+    budget: &Budget,
+    work: impl FnOnce(&Checker<'_>) -> T,
+) -> Result<T, Diagnostic> {
+    if let Some(reason) = &network.unsupported {
+        return Err(reason.clone());
     }
+    let network = horolog_model::trim(network, observed);
+    let program = &Program::new(&network, observed)?;
+    Ok(work(&Checker { program, options, budget, widths: Cell::default() }))
 }
 
-/// Answers every query, cheapest first, and hands each finding to `report` with the query's index
-/// as soon as it is known. Formulas and automata go to [`refute`] instead.
+/// Whether a query may read a real or meta variable, and so keep it in the state.
+fn may_read_extras(query: &Query, network: &Network, has_extras: bool) -> bool {
+    let mut reads = false;
+    query.for_each_expr(&mut |expr| {
+        expr.walk(&mut |node| {
+            reads |= match node {
+                Expr::Load(Place { base: Base::Cell(cell), offset, .. }) => {
+                    is_extra(&network.cells[cell.index() + *offset as usize])
+                }
+                Expr::Load(_) | Expr::Same(..) | Expr::Call(..) => has_extras,
+                _ => false,
+            }
+        })
+    });
+    reads
+}
+
+fn is_extra(cell: &horolog_model::Cell) -> bool {
+    cell.storage == Storage::Meta || (cell.storage == Storage::State && cell.kind == CellKind::Real)
+}
+
+/// Answers every query, and hands each finding to `report` with the query's index as soon as it is
+/// known. Formulas and automata go to [`refute`] instead.
 pub fn check(
     network: &Network,
     queries: &[&Query],
@@ -252,28 +183,36 @@ pub fn check(
     budget: &Budget,
     report: &mut dyn FnMut(usize, Finding),
 ) {
-    if queries.is_empty() {
-        return;
-    }
-    let mut observed = Vec::new();
-    queries.iter().for_each(|query| observe(query, &mut |expr| observed.push(expr)));
-    let network = &*horolog_model::trim(network, &observed);
-    let program = network.unsupported.clone().map_or_else(|| Program::new(network, &observed), Err);
-    let program = match &program {
-        Ok(program) => program,
-        Err(reason) => {
-            for (index, query) in queries.iter().enumerate() {
-                let reason = if let Query::Unsupported(own) = query { own } else { reason };
-                report(index, reason.clone().into());
-            }
-            return;
+    // What one query keeps in the state must not burden those that could do without it.
+    let has_extras = network.cells.iter().any(is_extra);
+    let mut groups = [Vec::new(), Vec::new()];
+    for (index, &query) in queries.iter().enumerate() {
+        match query {
+            Query::Unsupported(reason) => report(index, reason.clone().into()),
+            _ => groups[usize::from(may_read_extras(query, network, has_extras))]
+                .push((index, query)),
         }
-    };
-    let checker = Checker { program, options, budget, widths: Cell::default() };
-    let mut compiler = TestCompiler::new(program);
+    }
+    for group in groups.iter().filter(|group| !group.is_empty()) {
+        let mut observed = Vec::new();
+        group.iter().for_each(|(_, query)| query.for_each_expr(&mut |expr| observed.push(expr)));
+        if let Err(reason) = with_checker(network, &observed, options, budget, |checker| {
+            answer(checker, group, report)
+        }) {
+            group.iter().for_each(|&(index, _)| report(index, reason.clone().into()));
+        }
+    }
+}
 
+/// Answers the queries about reachable states, and then those about runs.
+fn answer(
+    checker: &Checker<'_>,
+    queries: &[(usize, &Query)],
+    report: &mut dyn FnMut(usize, Finding),
+) {
+    let mut compiler = TestCompiler::new(checker.program);
     let (mut goals, mut owners, mut value_queries) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, query) in queries.iter().enumerate() {
+    for &(index, query) in queries {
         match query {
             Query::Possibly(predicate) | Query::Invariantly(predicate) => {
                 let possibly = matches!(query, Query::Possibly(_));
@@ -288,7 +227,6 @@ pub fn check(
             Query::Values(extremum, predicate, terms) => {
                 value_queries.push((index, *extremum, predicate, &terms[..]))
             }
-            Query::Unsupported(reason) => report(index, reason.clone().into()),
             _ => {}
         }
     }
@@ -305,7 +243,7 @@ pub fn check(
         };
     checker.values_beside(&mut compiler, &value_queries, goals, &witness, report);
 
-    for (index, query) in queries.iter().enumerate() {
+    for &(index, query) in queries {
         let mut cost = Cost::default();
         let finding = match query {
             Query::PotentiallyAlways(p) => {

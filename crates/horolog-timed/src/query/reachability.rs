@@ -215,12 +215,21 @@ fn witness(
     let deadlocks = exact.as_ref().map(|exact| replay.deadlocks(exact));
     let dead = deadlocks.as_ref().map_or(&[][..], |deadlocks| deadlocks.zones());
     let mut result = Ok(None);
-    formula.for_each_piece(exact.as_ref().unwrap_or(&stepper.zone), dead, &mut |piece| {
-        result = match asks_deadlock {
-            true => replay.run_to(piece.zone.constraints(), Ending::Reached),
-            false => replay.run_to(piece.atoms.iter().copied(), Ending::Reached),
-        };
-        if matches!(result, Ok(None)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
+    formula.for_each_piece(
+        exact.as_ref().unwrap_or(&stepper.zone),
+        dead,
+        stepper.budget,
+        &mut |piece| {
+            result = match asks_deadlock {
+                true => replay.run_to(piece.zone.constraints(), Ending::Reached),
+                false => replay.run_to(piece.atoms.iter().copied(), Ending::Reached),
+            };
+            if matches!(result, Ok(None)) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        },
+    )?;
     result
 }

@@ -7,7 +7,7 @@ use horolog_model::{Diagnostic, Extremum, Place, Term};
 use horolog_search::{Acceptance, Budget, Limit};
 use horolog_zone::{Bound, ClockBounds, Constraint};
 
-use super::clock_graph::{GOAL, Node, RESET, TICK, Ticking};
+use super::clock_graph::{Clocked, GOAL, Node, RESET, TICK};
 use super::goals::Goal;
 use super::value_set::{Positions, ValueSet};
 use super::values::Task;
@@ -42,7 +42,7 @@ impl Checker<'_> {
             writes().map(|write| write.offset.high).fold(self.largest_constant(), i64::max);
         let ticker =
             Ticker { clock: self.program.network.clocks.len() as u16 + 1, period, shadows };
-        let mode = Ticking { goal: &goal, ticker };
+        let mode = Clocked { goal: &goal, ticker };
 
         if task.extremum == Extremum::Bounds && shadows.is_some() && !goal.asks_deadlock() {
             let nodes = self
@@ -70,7 +70,7 @@ impl Checker<'_> {
     /// then on. In the second case, `None` says that a quicker search has found the clock unbounded.
     fn with_ticker(
         &self,
-        mode: &Ticking<'_>,
+        mode: &Clocked<'_>,
         place: &Place,
         forced: bool,
         cost: &mut Cost,

@@ -97,7 +97,6 @@ impl<'a> Narrator<'a> {
                     .map(|(name, value)| assignment(name, value))
                     .collect(),
                 edge: code.index as usize,
-                span: edge.span,
             }
         };
         edges.iter().map(describe).collect()

@@ -2,12 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use horolog_model::Diagnostic;
 use horolog_search::{Colours, State, Successors};
 use horolog_zone::{Constraint, Zone};
 
 use super::confine::time_axes;
-use super::memo::Recalled;
+use super::memo::{Effect, Question, Recalled, Tag};
 use super::moves::urgent_synchronisation;
 use super::pieces::{Axis, meets, slice};
 use super::{Step, StepKind, Stepper, Ticker, Timing};
@@ -31,7 +30,7 @@ pub(super) struct Arrival<'m> {
 impl Timing {
     /// Runs the invariants and finds out whether time may pass in the machine's state. Tells
     /// whether the data meet the invariants.
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate(
         &mut self,
         system: &System<'_>,
@@ -107,7 +106,7 @@ impl Timing {
 
 impl Stepper<'_> {
     /// Appends the successors in the machine's state. Returns `false` if the data rule them out.
-    #[inline]
+    #[inline(always)]
     pub(super) fn arrive(
         &mut self,
         mut arrival: Arrival<'_>,
@@ -123,16 +122,93 @@ impl Stepper<'_> {
         if !self.target.evaluate(system, &mut self.m, arrival.urgent)? {
             return Ok(false);
         }
-        self.shape.enter(system, arrival.edges, &self.m.cells);
-        let result = self.arrive_in_shape(arrival, out);
+        let mut question = None;
+        // Most steps are plain and met before, and need no look at the target's shape.
+        if self.precondition.is_none() && self.record.is_none() && system.pairs.is_empty() {
+            match self.confinement {
+                Some(test) if test.has_clocks() => return self.arrive_in_full(arrival, None, out),
+                Some(test)
+                    if !matches!(
+                        test.resolve(&mut self.m, &self.target.frame)?,
+                        Formula::Const(true)
+                    ) =>
+                {
+                    return Ok(true);
+                }
+                _ if system.clocks() == 0 => {
+                    self.m.pack(&mut self.key)?;
+                    out.push_key(&self.key, arrival.colours);
+                    return Ok(true);
+                }
+                _ => {}
+            }
+            if let Some(effect) = self.tag(arrival).and_then(|tag| self.memo.shortcut(tag)) {
+                let Some(new) = self.emit_recalled(effect, arrival.colours, out)? else {
+                    return Ok(true);
+                };
+                question = Some(new);
+            }
+        }
+        self.arrive_in_full(arrival, question, out)
+    }
+
+    /// The tag of a step of one or two steady edges with just their own guards, if the memo is open.
+    #[inline(always)]
+    fn tag(&self, arrival: Arrival<'_>) -> Option<Tag> {
+        let atoms = |edge: EdgeNo| self.system.steady[edge.0 as usize];
+        let (first, second, atoms) = match *arrival.edges {
+            [only] => (only, only, atoms(only)?),
+            [first, second] => (first, second, atoms(first)? + atoms(second)?),
+            _ => return None,
+        };
+        let plain =
+            self.memo.is_open() && self.target.atoms.is_empty() && self.target.halted.is_empty();
+        let edges =
+            u64::from(first.0) << 33 | u64::from(second.0) << 1 | u64::from(self.target.may_delay);
+        Some(Tag(edges, self.shape.active_word()?))
+            .filter(|_| plain && atoms as usize == arrival.guard.len())
+    }
+
+    /// Appends what the memo knows to come of an effect, or gives its question.
+    #[inline(always)]
+    fn emit_recalled(
+        &mut self,
+        effect: Effect,
+        colours: Colours,
+        out: &mut Successors,
+    ) -> Result<Option<Question>, Failed> {
+        match self.memo.recall(effect) {
+            Recalled::Empty => {}
+            Recalled::Profile(extent, greatest) => {
+                self.m.pack(&mut self.key)?;
+                out.push(State { key: &self.key, extent }, colours);
+                out.mark_greatest(greatest);
+            }
+            Recalled::New(question) => return Ok(Some(question)),
+        }
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn arrive_in_full(
+        &mut self,
+        arrival: Arrival<'_>,
+        question: Option<Question>,
+        out: &mut Successors,
+    ) -> Result<bool, Failed> {
+        let tag = self.tag(arrival);
+        self.shape.enter(self.system, arrival.edges, &self.m.cells);
+        let result = self.arrive_in_shape(arrival, tag, question, out);
         self.shape.leave();
         result
     }
 
-    #[inline]
+    #[inline(always)]
     fn arrive_in_shape(
         &mut self,
         arrival: Arrival<'_>,
+        tag: Option<Tag>,
+        mut question: Option<Question>,
         out: &mut Successors,
     ) -> Result<bool, Failed> {
         let mut described = false;
@@ -154,25 +230,13 @@ impl Stepper<'_> {
             Formula::Const(true) => self.system.pairs.is_empty(),
             _ => false,
         };
-        let mut question = None;
-        if whole && self.record.is_none() {
-            if self.system.clocks() == 0 {
-                self.m.pack(&mut self.key)?;
-                out.push_with(&self.key, arrival.colours, 0, |_| 0);
+        let plain = whole && self.record.is_none() && self.target.halted.is_empty();
+        if plain && question.is_none() && self.memo.is_open() {
+            let effect =
+                self.memo.ask(&self.shape, arrival.guard, &self.m.clock_writes, &self.target, tag);
+            question = self.emit_recalled(effect, arrival.colours, out)?;
+            if question.is_none() {
                 return Ok(true);
-            }
-            if self.memo.is_open() && self.target.halted.is_empty() {
-                self.memo.ask(&self.shape, arrival.guard, &self.m.clock_writes, &self.target);
-                match self.memo.recall() {
-                    Recalled::Empty => return Ok(true),
-                    Recalled::Profile(extent, greatest) => {
-                        self.m.pack(&mut self.key)?;
-                        out.push(State { key: &self.key, extent }, arrival.colours);
-                        out.mark_greatest(greatest);
-                        return Ok(true);
-                    }
-                    Recalled::New(new) => question = Some(new),
-                }
             }
         }
         self.describe_target(&mut described);
@@ -337,13 +401,11 @@ impl Stepper<'_> {
         let (diagonal, timed) = axes.split_at(diagonals);
         let drifts =
             diagonal.iter().any(|axis| stopped(axis.0[0].left) != stopped(axis.0[0].right));
-        let Some(&clock) = self.target.halted.first() else { return Ok(()) };
         if drifts || (!timed.is_empty() && self.target.may_delay && !self.target.stopped.is_empty())
         {
-            let network = self.system.program.network;
-            let span = network.cells[network.clocks[usize::from(clock) - 1].index()].span;
-            let message = "stopwatches cannot be combined with diagonal constraints, or with clocks in a liveness query";
-            return Err(self.m.fail(Fault::Undecided(Diagnostic::new(span, message))));
+            let reason =
+                "a stopwatch stands beside a diagonal constraint, or beside a clock of the query";
+            return Err(self.m.fail(Fault::Undecided(reason.into())));
         }
         Ok(())
     }

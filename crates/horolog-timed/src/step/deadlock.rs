@@ -1,5 +1,6 @@
 //! The valuations of a state from which no step is possible, now or later.
 
+use horolog_search::Successors;
 use horolog_zone::{Kernels, Union, Zone};
 
 use super::pieces::meets;
@@ -64,6 +65,20 @@ impl Stepper<'_> {
     pub fn settle(&mut self) -> Result<(), Failed> {
         self.source.evaluate(self.system, &mut self.m, self.urgent)?;
         self.source.localise();
+        Ok(())
+    }
+
+    /// Appends the successors, and if enablings are wanted, finds the loaded state's deadlocks too.
+    #[inline]
+    pub fn successors_and_deadlocks(&mut self, out: &mut Successors) -> Result<(), Failed> {
+        if self.wants_enablings {
+            self.settle()?;
+            self.close_under_delay();
+        }
+        self.successors(0, out)?;
+        if self.wants_enablings {
+            self.deadlocks.find(&self.zone, &self.source, &self.enablings);
+        }
         Ok(())
     }
 

@@ -21,9 +21,28 @@ const ENOUGH_HITS: u32 = WINDOW / 3;
 /// The most states for which the memo stays closed before it is tried again.
 const LONGEST_PAUSE: u32 = 1 << 16;
 
+const SHORTCUT_BITS: u32 = 11;
+
+/// Names all that a step does to a zone.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Effect(u32);
+
+/// What decides the effect of a steady step: its edges, whether time may pass after it, and which
+/// clocks were active. It is never all zeros.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Tag(pub u64, pub u64);
+
+impl Tag {
+    #[inline]
+    fn slot(self) -> usize {
+        const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+        ((self.0.wrapping_mul(ODD) ^ self.1).wrapping_mul(ODD) >> (64 - SHORTCUT_BITS)) as usize
+    }
+}
+
 /// An effect that the loaded context has not met, and where it belongs in its list.
 pub(super) struct Question {
-    effect: u32,
+    effect: Effect,
     position: usize,
 }
 
@@ -37,7 +56,7 @@ pub(super) enum Recalled<'m> {
 
 #[derive(Clone, Copy)]
 struct Answer {
-    effect: u32,
+    effect: Effect,
     profile: Option<ExtentId>,
     greatest: bool,
 }
@@ -53,6 +72,8 @@ pub(super) struct Memo {
     answer_count: usize,
     /// The list of the loaded context, if the memo is open.
     open: Option<usize>,
+    /// The effects of steady steps, each in the slot that its tag hashes to.
+    shortcuts: Vec<(Tag, Effect)>,
     words: Vec<u64>,
     look_ups: u32,
     hits: u32,
@@ -134,7 +155,8 @@ impl Memo {
         guard: &[Constraint],
         writes: &[ClockWrite],
         target: &Timing,
-    ) {
+        tag: Option<Tag>,
+    ) -> Effect {
         let words = &mut self.words;
         let old = |clock: u16| u64::from(shape.local[usize::from(clock)]);
         words.clear();
@@ -161,12 +183,23 @@ impl Memo {
         }
         words[0] =
             after_guard << 43 | after_shape << 22 | after_writes << 1 | u64::from(target.may_delay);
+        let effect = Effect(name(&mut self.effects, &self.words).0);
+        if let Some(tag) = tag {
+            self.shortcuts.resize(1 << SHORTCUT_BITS, (Tag(0, 0), effect));
+            self.shortcuts[tag.slot()] = (tag, effect);
+        }
+        effect
     }
 
-    /// What is known of the step that was last asked about.
+    /// The effect of a steady step that was asked about lately.
     #[inline]
-    pub fn recall(&mut self) -> Recalled<'_> {
-        let effect = name(&mut self.effects, &self.words).0;
+    pub fn shortcut(&self, tag: Tag) -> Option<Effect> {
+        self.shortcuts.get(tag.slot()).filter(|known| known.0 == tag).map(|known| known.1)
+    }
+
+    /// What is known of an effect in the loaded context.
+    #[inline(always)]
+    pub fn recall(&mut self, effect: Effect) -> Recalled<'_> {
         let answers = &self.answers[self.open.expect("the memo is open")];
         self.look_ups += 1;
         match answers.binary_search_by_key(&effect, |answer| answer.effect) {

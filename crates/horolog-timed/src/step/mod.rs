@@ -116,6 +116,7 @@ pub(crate) struct Stepper<'a> {
     memo: Memo,
     current: Vec<&'a LocationCode>,
     urgent: i32,
+    any_committed: bool,
     moves: Moves,
     partial: Partial,
     target: Timing,
@@ -148,10 +149,11 @@ impl<'a> Stepper<'a> {
             overflowed: false,
             shape: Shape::new(system.clocks()),
             memo: Memo::default(),
-            current: Vec::new(),
+            current: system.program.locations.iter().map(|all| &all[0]).collect(),
             urgent: 0,
+            any_committed: false,
             moves: Moves::default(),
-            partial: Partial::default(),
+            partial: Partial::new(system.program.locations.len()),
             target: Timing::default(),
             origins: Vec::new(),
             precondition: None,
@@ -201,10 +203,15 @@ impl<'a> Stepper<'a> {
     fn load_locations(&mut self) {
         let program = self.system.program;
         let cells = &self.m.cells[program.location_cell(0)..];
-        self.current.clear();
-        self.current
-            .extend(program.locations.iter().zip(cells).map(|(all, &at)| &all[at as usize]));
-        self.urgent = self.current.iter().map(|location| i32::from(location.urgent)).sum();
+        let (mut urgent, mut committed) = (0, false);
+        let slots = self.current.iter_mut().zip(&mut self.partial.signals);
+        for ((current, signals), (all, &at)) in slots.zip(program.locations.iter().zip(cells)) {
+            let location = &all[at as usize];
+            (*current, *signals) = (location, location.signals);
+            urgent += i32::from(location.urgent);
+            committed |= location.committed;
+        }
+        (self.urgent, self.any_committed) = (urgent, committed);
         self.shape.load(self.system, &self.m.cells);
         self.shape.describe(self.system, &mut self.source.frame);
     }
@@ -233,7 +240,7 @@ impl<'a> Stepper<'a> {
             shape: &self.shape,
             zone: &self.zone,
             scratch: &mut self.guarded,
-            any_committed: self.current.iter().any(|location| location.committed),
+            any_committed: self.any_committed,
             current: &self.current,
             partial: &mut self.partial,
             moves: &mut self.moves,
@@ -346,7 +353,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// Runs the updates, and gives the number of urgent locations unless the step does not exist.
-    #[inline]
+    #[inline(always)]
     fn update(&mut self, edges: &[EdgeNo], guard: &[Constraint]) -> Result<Option<i32>, Failed> {
         let program = self.system.program;
         if let Err(limit) = self.budget.check() {

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use horolog_search::Limit;
 use horolog_zone::{Constraint, Zone};
 
 use super::pieces::{meets, outside};
@@ -59,14 +58,24 @@ impl Moves {
 }
 
 /// The move that is being put together.
-#[derive(Default)]
 pub(crate) struct Partial {
     edges: Vec<EdgeNo>,
     atoms: Vec<Constraint>,
     /// Guards stop no clocks, so this stays empty.
     stopped: Vec<u16>,
-    /// What each process may follow in this state.
-    signals: Vec<u64>,
+    /// What each process may follow in this state, and then all bits.
+    pub signals: Vec<u64>,
+}
+
+impl Partial {
+    pub fn new(processes: usize) -> Self {
+        Self {
+            edges: Vec::new(),
+            atoms: Vec::new(),
+            stopped: Vec::new(),
+            signals: vec![u64::MAX; processes + 1],
+        }
+    }
 }
 
 /// Finds the moves of one state.
@@ -99,9 +108,6 @@ impl Finder<'_, '_> {
         self.moves.list.clear();
         self.moves.edges.clear();
         self.moves.atoms.clear();
-        let signals = &mut self.partial.signals;
-        signals.clear();
-        signals.extend(self.current.iter().map(|location| location.signals).chain([u64::MAX]));
         let listening =
             self.any_committed && self.current.iter().any(|at| at.committed && at.signals != 0);
         for location in self.current {
@@ -208,9 +214,20 @@ impl Finder<'_, '_> {
         Ok(())
     }
 
+    /// Whether the clock constraints that come before a costly part of a guard rule it out.
+    #[inline(always)]
+    fn is_hopeless(&self, edge: EdgeNo) -> bool {
+        let early = self.program.edge(edge).guard.early();
+        early.iter().any(|&atom| !self.zone.admits(self.shape.localise(atom)))
+            && !self.program.has_priorities
+    }
+
     /// Starts a partial move with an edge's guard, and tells whether the data allow it.
     #[inline(always)]
     fn begin(&mut self, edge: EdgeNo) -> Result<bool, Failed> {
+        if self.is_hopeless(edge) {
+            return Ok(false);
+        }
         let Partial { atoms, stopped, .. } = self.partial;
         atoms.clear();
         Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)
@@ -324,7 +341,9 @@ impl Finder<'_, '_> {
         let Partial { edges, atoms, .. } = &*self.partial;
         let allowed = |&edge: &EdgeNo| !self.any_committed || self.program.edge(edge).committed;
         if self.moves.list.len() >= MAX_MOVES {
-            return Err(self.m.fail(Fault::Limit(Limit::Capacity)));
+            return Err(self
+                .m
+                .fail(Fault::Undecided(format!("a state has more than {MAX_MOVES} steps"))));
         } else if edges.iter().any(allowed) {
             self.moves.add(self.program, edges, atoms, meeting.priority);
         }

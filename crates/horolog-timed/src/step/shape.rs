@@ -107,6 +107,12 @@ impl Shape {
         }
     }
 
+    /// The active clocks as bits, if one word holds them.
+    #[inline]
+    pub fn active_word(&self) -> Option<u64> {
+        if let [word] = self.active[..] { Some(word) } else { None }
+    }
+
     /// The clocks whose entries the present step may have changed, with the new entries.
     #[inline]
     pub fn changes(&self) -> impl Iterator<Item = (u16, Entry)> {

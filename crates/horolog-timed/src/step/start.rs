@@ -1,7 +1,7 @@
 //! The initial states.
 
 use horolog_model::{BrokenStart, Diagnostic};
-use horolog_search::{Limit, Successors};
+use horolog_search::Successors;
 use horolog_zone::Zone;
 
 use super::Stepper;
@@ -22,7 +22,9 @@ impl Stepper<'_> {
             .iter()
             .fold(1, |count: usize, process| count.saturating_mul(process.initial.len()));
         if count > MAX_STARTS {
-            return Err(self.m.fail(Fault::Limit(Limit::Capacity)));
+            return Err(self.m.fail(Fault::Undecided(format!(
+                "there are more than {MAX_STARTS} initial states"
+            ))));
         }
         self.m.reset();
         self.memo.close();

@@ -9,18 +9,16 @@ mod recurrence;
 mod ticking;
 mod vacuity;
 
-use std::cell::Cell;
-
 use horolog_model::{Network, Predicate};
 use horolog_omega::Automaton;
 use horolog_search::{Acceptance, Budget, Colours, Successors};
 
 pub use self::vacuity::Warning;
-use super::{Checker, Cost, Finding, Options, Verdict};
+use super::{Checker, Cost, Finding, Options, Verdict, with_checker};
 use crate::analysis::clock_bounds::Demand;
 use crate::code::Layout;
 use crate::predicate::{Test, TestCompiler};
-use crate::program::Program;
+
 use crate::space::Mode;
 use crate::step::Stepper;
 
@@ -126,18 +124,18 @@ fn letters(compiler: &mut TestCompiler<'_, '_>, all: &[Predicate]) -> Result<Vec
 /// Looks for a run that the claim accepts. The verdict is `Satisfied` if there is none.
 pub fn refute(network: &Network, claim: &Claim, options: &Options, budget: &Budget) -> Finding {
     let mut cost = Cost::default();
-    let mut decide = || {
-        let mut observed = Vec::new();
-        claim.propositions.iter().for_each(|p| p.for_each_expr(&mut |expr| observed.push(expr)));
-        let program = &Program::new(network, &observed)?;
-        let checker = Checker { program, options, budget, widths: Cell::default() };
-        let tests = letters(&mut TestCompiler::new(program), &claim.propositions)?;
+    let mut observed = Vec::new();
+    claim.propositions.iter().for_each(|p| p.for_each_expr(&mut |expr| observed.push(expr)));
+    let decided = with_checker(network, &observed, options, budget, |checker| {
+        let tests = letters(&mut TestCompiler::new(checker.program), &claim.propositions)?;
         Ok(match checker.accepted_by_parts(&claim.automaton, &tests, &mut cost)? {
             Some(run) => Finding::new(Verdict::Violated, Some(run)),
             None => {
                 checker.for_lack_of_runs(Verdict::Satisfied, checker.zeno(Zeno::Exclude), &cost)
             }
         })
-    };
-    decide().unwrap_or_else(|finding: Finding| finding).costing(cost)
+    });
+    decided
+        .map_or_else(Finding::from, |found| found.unwrap_or_else(|finding: Finding| finding))
+        .costing(cost)
 }

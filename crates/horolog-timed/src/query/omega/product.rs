@@ -127,8 +127,6 @@ impl<'p> Product<'p> {
 }
 
 impl Mode for Product<'_> {
-    fn prepare<'a>(&'a self, _: &mut Stepper<'a>) {}
-
     fn initial<'a>(
         &'a self,
         stepper: &mut Stepper<'a>,

@@ -35,8 +35,6 @@ struct Recurrence<'t> {
 }
 
 impl Mode for Recurrence<'_> {
-    fn prepare<'a>(&'a self, _: &mut Stepper<'a>) {}
-
     fn initial<'a>(
         &'a self,
         stepper: &mut Stepper<'a>,

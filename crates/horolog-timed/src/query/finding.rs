@@ -1,0 +1,94 @@
+//! What a query comes to.
+
+use std::time::Duration;
+
+use horolog_model::Diagnostic;
+use horolog_search::{Limit, Stats};
+
+use super::Warning;
+use crate::run::Run;
+
+/// The answer to a query.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// It holds.
+    Satisfied,
+    /// It does not hold.
+    Violated,
+    /// The value of each expression.
+    Computed(Vec<String>),
+    /// A limit was reached, or an approximation left it open.
+    Unknown(String),
+    /// It lies outside what can be checked.
+    Unsupported(Diagnostic),
+    /// The model or the query has a run-time error.
+    Error(Diagnostic),
+}
+
+/// A verdict with the run that shows it, if one does, and with what it cost.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The answer.
+    pub verdict: Verdict,
+    /// The witness or counterexample, or the way to the error.
+    pub run: Option<Box<Run>>,
+    /// Why the answer says less than it seems to.
+    pub warning: Option<Box<Warning>>,
+    /// The work of the searches that it took, shared ones in full.
+    pub stats: Stats,
+    /// Their time.
+    pub elapsed: Duration,
+}
+
+impl Finding {
+    /// A finding that has cost nothing.
+    pub fn new(verdict: Verdict, run: Option<Run>) -> Self {
+        let (run, stats) = (run.map(Box::new), Stats::default());
+        Self { verdict, run, warning: None, stats, elapsed: Duration::ZERO }
+    }
+
+    /// What a search's run shows, unless stopwatches only made it look possible.
+    pub(super) fn shown_by(verdict: Verdict, run: Result<Option<Run>, Limit>) -> Self {
+        match run {
+            Ok(Some(run)) => Self::new(verdict, Some(run)),
+            Ok(None) => Self::approximate(),
+            Err(limit) => limit.into(),
+        }
+    }
+
+    pub(super) fn approximate() -> Self {
+        let reason = "stopwatches are over-approximated, and no exact run confirms what that shows";
+        Self::new(Verdict::Unknown(reason.into()), None)
+    }
+
+    pub(super) fn costing(self, cost: Cost) -> Self {
+        Self { stats: cost.stats, elapsed: cost.elapsed, ..self }
+    }
+}
+
+impl From<Limit> for Finding {
+    fn from(limit: Limit) -> Self {
+        Self::new(Verdict::Unknown(limit.to_string()), None)
+    }
+}
+
+/// What an analysis refuses is `unsupported`.
+impl From<Diagnostic> for Finding {
+    fn from(reason: Diagnostic) -> Self {
+        Self::new(Verdict::Unsupported(reason), None)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cost {
+    pub stats: Stats,
+    pub elapsed: Duration,
+}
+
+impl Cost {
+    pub fn add(&mut self, stats: Stats, elapsed: Duration) {
+        self.stats.visited += stats.visited;
+        self.stats.stored = self.stats.stored.max(stats.stored);
+        self.elapsed += elapsed;
+    }
+}
