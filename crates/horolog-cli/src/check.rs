@@ -68,7 +68,7 @@ impl Arguments {
     fn options(&self) -> Options {
         let mut options = self.limits.options();
         options.threads = self.threads;
-        options.no_reductions = self.reductions == "off";
+        options.reductions = self.reductions == "on";
         options.search = match self.search {
             Search::Auto => SearchOrder::Auto,
             Search::Bfs => SearchOrder::BreadthFirst,

@@ -42,7 +42,7 @@ impl EvidenceFolder {
 
     pub fn file(&mut self, index: usize, outcome: &Outcome) -> Filed {
         let path = &self.paths[index];
-        write(path, outcome.evidence.as_deref().map_err(|&why| why)?)
+        write(path, &outcome.evidence()?)
             .map_err(|failure| self.failure.get_or_insert(failure).text())?;
         Ok(path.clone())
     }

@@ -1,20 +1,18 @@
 //! The runs and parameter sets of `.pita` models, as text and as JSON.
 
-use horolog::{
-    Bound, BoundValue, Number, ParameterSet, PolynomialDetails, PolynomialRun, PolynomialStep,
-};
+use horolog::pita::{Bound, BoundValue, Details, Number, ParameterSet, Run, Step};
 use serde_json::{Value, json};
 
-pub fn lines(run: &PolynomialRun) -> Vec<String> {
+pub fn lines(run: &Run) -> Vec<String> {
     let values = run.parameters.iter().map(|(name, value)| format!(", {name} = {value}"));
     let mut lines = vec![format!("start  {}{}", run.initial, values.collect::<String>())];
     let mut edges = 0;
     for step in &run.steps {
         match step {
-            PolynomialStep::Delay { clock, from, to } => {
-                lines.push(format!(" wait  {}, until {clock} = {to}", to.excess_to_text(from)));
+            Step::Delay { clock, to, duration, .. } => {
+                lines.push(format!(" wait  {duration}, until {clock} = {to}"));
             }
-            PolynomialStep::Edge { source, target, label, updates } => {
+            Step::Edge { source, target, label, updates } => {
                 edges += 1;
                 let label = label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
                 lines.push(format!("{edges:5}  {source} -> {target}{label}"));
@@ -28,7 +26,7 @@ pub fn lines(run: &PolynomialRun) -> Vec<String> {
 }
 
 /// Adds the details to the JSON `result` of a query.
-pub fn add_json(details: &PolynomialDetails, result: &mut Value) {
+pub fn add_json(details: &Details, result: &mut Value) {
     result["stats"]["stacks"] = json!(details.stacks);
     if let Some(set) = &details.parameters {
         result["exact"] = parameter_set(set);
@@ -44,22 +42,19 @@ pub fn add_json(details: &PolynomialDetails, result: &mut Value) {
 }
 
 fn number(number: &Number) -> Value {
-    match number {
-        Number::Rational(_) => json!({ "value": number.to_string() }),
-        Number::Root { coefficients, low, high } => json!({
-            "value": number.to_string(),
-            "polynomial": coefficients.iter().map(ToString::to_string).collect::<Value>(),
-            "interval": [low.to_string(), high.to_string()],
-        }),
+    let mut exact = json!({ "value": number.to_string() });
+    if let Some((polynomial, interval)) = number.polynomial().zip(number.interval()) {
+        (exact["polynomial"], exact["interval"]) = (json!(polynomial), json!(interval));
     }
+    exact
 }
 
-fn step(step: &PolynomialStep) -> Value {
+fn step(step: &Step) -> Value {
     match step {
-        PolynomialStep::Delay { clock, from, to } => {
-            json!({ "delay": to.excess_to_text(from), "clock": clock, "from": number(from), "until": number(to) })
+        Step::Delay { clock, from, to, duration } => {
+            json!({ "delay": duration, "clock": clock, "from": number(from), "until": number(to) })
         }
-        PolynomialStep::Edge { source, target, label, updates } => {
+        Step::Edge { source, target, label, updates } => {
             json!({ "source": source, "target": target, "label": label, "updates": updates })
         }
     }

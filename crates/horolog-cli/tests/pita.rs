@@ -83,3 +83,16 @@ fn pictures() {
     assert!(status == 3 && output.contains("exactly two"), "{output}");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
+
+#[test]
+fn a_stored_query_of_another_kind_spoils_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let status = |items: &str, query: &[&str]| {
+        let model = format!("clock x level 1; state never level 1 initial; {items}");
+        fs::write(folder.path().join("m.pita"), model).unwrap();
+        horolog(folder.path(), &[&["check", "m.pita"], query].concat()).0
+    };
+    assert_eq!(status("query sup{never}: x;", &[]), 3);
+    assert_eq!(status("query inf: x;", &["-q", "never"]), 0);
+    assert_eq!(status("query sup: x never -> never;", &["-q", "never"]), 2);
+}

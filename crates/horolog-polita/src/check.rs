@@ -113,6 +113,7 @@ fn prepare(
         Query::Holds { quantifiers, formula } => (quantifiers.clone(), Some(formula), None),
         Query::Accepts(word) => (any_values(), Some(&accepted), Some(&word[..])),
         Query::Language => (any_values(), None, None),
+        Query::Unsupported(reason) => return Err(Failure::Unsupported(reason.to_string())),
     };
     let compiler = Compiler::new(automaton, Layout::new(automaton, &quantifiers), stop);
     let mut planner = Planner::new(compiler, word, options.reductions)?;

@@ -11,13 +11,17 @@ mod ctl;
 mod graph;
 mod language;
 mod layout;
+mod number;
 mod parameters;
 mod picture;
 mod plan;
 mod reach;
+mod run;
 mod stage;
 mod witness;
 
 pub use check::{Answer, Failure, Options, Outcome, Work, check, full_stacks};
-pub use parameters::{Bound, Interval, ParameterSet, Value};
+pub use number::Number;
+pub use parameters::{Bound, BoundValue, Interval, ParameterSet};
 pub use picture::picture;
+pub use run::{Run, Step, describe};

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use horolog_algebra::{CellId, Number, Poly, RationalPoly, Section, Var};
+use horolog_algebra::{CellId, Poly, RationalPoly, Section, Var};
 use horolog_model::pita::Quantifier;
 
-use crate::Failure;
 use crate::graph::{Graph, Node};
+use crate::{Failure, Number};
 
 /// Where an interval ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Value {
+pub enum BoundValue {
     /// A number.
     Number(Number),
     /// An expression in the earlier parameters: a polynomial over an integer, or `root(k, f)`, the
@@ -22,7 +22,7 @@ pub enum Value {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bound {
     /// Where it lies.
-    pub value: Value,
+    pub value: BoundValue,
     /// Whether it belongs to the interval.
     pub closed: bool,
 }
@@ -47,11 +47,11 @@ pub struct ParameterSet {
     pub intervals: Vec<Interval>,
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for BoundValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Value::Number(number) => number.fmt(f),
-            Value::Expression(text) => f.write_str(text),
+            BoundValue::Number(number) => number.fmt(f),
+            BoundValue::Expression(text) => f.write_str(text),
         }
     }
 }
@@ -190,12 +190,12 @@ impl<'a> Graph<'a> {
         &self.automaton.variable(self.plan.layout.order[coordinate.0]).name
     }
 
-    fn value(&mut self, section: &Section) -> Result<Value, Failure> {
+    fn value(&mut self, section: &Section) -> Result<BoundValue, Failure> {
         if section.poly.variables().len() == 1 {
-            return Ok(Value::Number(self.cells.points().number(section.point)?));
+            return Ok(BoundValue::Number(Number(self.cells.points().number(section.point)?)));
         }
         let (name, poly) = (|var| self.name(var), section.poly.clone().normalised());
-        Ok(Value::Expression(match poly.coefficients() {
+        Ok(BoundValue::Expression(match poly.coefficients() {
             [rest, Poly::Constant(divisor)] => {
                 RationalPoly::reduced(-rest.clone(), divisor.clone().into_parts().1).to_text(&name)
             }

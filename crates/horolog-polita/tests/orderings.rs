@@ -277,7 +277,7 @@ impl<'a> Oracle<'a> {
                 if all { !values.contains(&false) } else { values.contains(&true) }
             }
             Query::Accepts(word) => self.accepts(&word.iter().map(|s| &s[..]).collect::<Vec<_>>()),
-            Query::Language => unreachable!("it is no yes or no"),
+            Query::Language | Query::Unsupported(_) => unreachable!("it is no yes or no"),
         }
     }
 }

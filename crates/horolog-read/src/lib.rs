@@ -48,20 +48,6 @@ pub enum Format {
     Pnml,
 }
 
-impl Format {
-    /// The format of files with this extension, which has no dot and may be in either case.
-    pub fn from_extension(extension: &str) -> Option<Self> {
-        match extension.to_ascii_lowercase().as_str() {
-            "tck" => Some(Self::Tchecker),
-            "xml" => Some(Self::UppaalXml),
-            "xta" | "ta" => Some(Self::UppaalXta),
-            "muntax" => Some(Self::Munta),
-            "pnml" => Some(Self::Pnml),
-            _ => None,
-        }
-    }
-}
-
 /// A model that has been read, with the names that queries about it may use.
 #[derive(Clone, Debug)]
 pub struct Document {

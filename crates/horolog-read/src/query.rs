@@ -10,6 +10,9 @@ use crate::syntax::{Dialect, Lexer, Parser, TokenKind};
 use crate::text::Text;
 use crate::{Document, Result, munta, source_text};
 
+/// The words that start a query without a path quantifier.
+pub(crate) const KINDS: [&str; 7] = ["sup", "inf", "bounds", "buchi", "ltl", "psl", "never"];
+
 /// The text of one query, with the map back into its file.
 #[derive(Clone, Debug)]
 pub struct QueryText {
@@ -140,8 +143,11 @@ impl<'a> Parser<'a> {
         } else {
             let premise = predicate(self)?;
             if self.at_end() {
-                let message = "a query starts with `E<>`, `A[]`, `E[]`, `A<>`, `sup`, `inf`, \
-                               `bounds`, `buchi`, `ltl`, `psl` or `never`, or has `-->`";
+                let [kinds @ .., last] = KINDS;
+                let message = format!(
+                    "a query starts with `E<>`, `A[]`, `E[]`, `A<>`, `{}` or `{last}`, or has `-->`",
+                    kinds.join("`, `")
+                );
                 return Err(Diagnostic::new(premise.span, message));
             }
             self.expect("-->")?;

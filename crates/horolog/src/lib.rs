@@ -31,6 +31,7 @@ mod message;
 mod model;
 mod options;
 mod outcome;
+pub mod pita;
 mod polynomial;
 mod queries;
 mod temporal;
@@ -38,8 +39,6 @@ mod verify;
 mod watch;
 
 pub use draw::{Drawing, NoPicture};
-pub use horolog_algebra::Number;
-pub use horolog_polita::{Bound, Interval, ParameterSet, Value as BoundValue};
 pub use horolog_search::{Emptiness, SearchOrder, Stats};
 pub use horolog_timed::{
     Assignment, Decompose, Divergence, Ending, Move, Run, RunStep, Snapshot, Time, Warning, Zeno,
@@ -48,7 +47,6 @@ pub use message::{Error, Message};
 pub use model::{Format, Model};
 pub use options::{Cancel, Options};
 pub use outcome::{Outcome, Verdict};
-pub use polynomial::{PolynomialDetails, PolynomialRun, PolynomialStep};
 pub use queries::Queries;
 pub use temporal::{Notation, Untranslated, translate};
 pub use verify::Verification;

@@ -9,7 +9,7 @@ use horolog_search::{Emptiness, EmptinessOptions, ReachOptions, SearchOrder};
 use horolog_timed::{Decompose, Divergence, Zeno};
 
 /// How to check. Start from [`Options::default`], and set the fields that matter.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// The threads of a large search; by default, one for each core.
@@ -32,12 +32,32 @@ pub struct Options {
     pub decompose: Decompose,
     /// Cycle searches match equal zones only. That is slower, and serves to compare.
     pub no_subsumption: bool,
-    /// Skip nothing that a query cannot need. That is slower, and serves to compare.
-    pub no_reductions: bool,
+    /// Whether to skip what a query cannot need; by default, yes. Turning it off serves to compare.
+    pub reductions: bool,
     /// Use all threads even on a small model. That is slower, and serves to test them.
+    #[doc(hidden)]
     pub eager_threads: bool,
     /// Ends the check from another thread.
     pub cancel: Cancel,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            threads: None,
+            time_limit: None,
+            memory_limit: None,
+            search: SearchOrder::default(),
+            zeno: None,
+            emptiness: Emptiness::default(),
+            divergence: Divergence::default(),
+            decompose: Decompose::default(),
+            no_subsumption: false,
+            reductions: true,
+            eager_threads: false,
+            cancel: Cancel::default(),
+        }
+    }
 }
 
 impl Options {

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use horolog_evidence::Evidence;
 use horolog_model::Sources;
 use horolog_search::Stats;
 use horolog_timed::{Finding, Run, Warning};
 
-use crate::{Message, PolynomialDetails};
+use crate::{Message, pita};
 
 /// The answer to a query.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,10 +46,8 @@ pub struct Outcome {
     /// Why the answer says less than it seems to.
     pub warning: Option<Warning>,
     /// On a `.pita` model, the run and the exact values.
-    pub polynomial: Option<PolynomialDetails>,
-    /// The text of a file that [`Model::verify`](crate::Model::verify) accepts as proof of the
-    /// verdict, or why there is none.
-    pub evidence: Result<String, &'static str>,
+    pub polynomial: Option<pita::Details>,
+    pub(crate) evidence: Result<Box<Evidence>, &'static str>,
     /// The work of its searches. Queries that share a search each report all of it.
     pub stats: Stats,
     /// The time of its searches.
@@ -56,6 +55,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The text of a file that [`Model::verify`](crate::Model::verify) accepts as proof of the
+    /// verdict, or why there is none.
+    pub fn evidence(&self) -> Result<String, &'static str> {
+        self.evidence.as_deref().map(Evidence::to_json).map_err(|&why| why)
+    }
+
     pub(crate) fn new(query: String, verdict: Verdict) -> Self {
         let evidence = Err(match verdict.is_decided() {
             true => "only runs of `.pita` models are written as evidence",

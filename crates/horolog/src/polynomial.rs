@@ -3,94 +3,18 @@
 use std::time::Instant;
 
 use horolog_evidence::{Claim, Evidence, Proof};
-use horolog_model::pita::{self, Automaton, Formula, Quantifier, Query};
-use horolog_model::{Diagnostic, Sources, Span};
-use horolog_polita::{Answer, Failure, ParameterSet};
+use horolog_model::pita::{self, Formula, Quantifier, Query};
+use horolog_model::{Diagnostic, Sources};
+use horolog_polita::{Answer, Failure, describe};
 use horolog_read::QueryText;
 use horolog_read::pita::Document;
 use horolog_search::Budget;
 
-use crate::{Message, Number, Options, Outcome, Verdict, Zeno};
-
-/// One step of a [`PolynomialRun`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum PolynomialStep {
-    /// Time passes.
-    Delay {
-        /// The running clock.
-        clock: String,
-        /// Its value before.
-        from: Number,
-        /// Its value afterwards.
-        to: Number,
-    },
-    /// An edge is taken.
-    Edge {
-        /// The state before.
-        source: String,
-        /// The state afterwards.
-        target: String,
-        /// Its label, unless it is silent.
-        label: Option<String>,
-        /// Its updates, such as `x2 := x1^2 - 1`.
-        updates: Vec<String>,
-    },
-}
-
-/// A run of a `.pita` model, with exact values.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PolynomialRun {
-    /// The initial state, in which all clocks are 0.
-    pub initial: String,
-    /// The value of each parameter.
-    pub parameters: Vec<(String, Number)>,
-    /// The steps in order.
-    pub steps: Vec<PolynomialStep>,
-}
-
-/// What an outcome on a `.pita` model holds besides its verdict.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct PolynomialDetails {
-    /// The witness or the counterexample, where one run is one.
-    pub run: Option<PolynomialRun>,
-    /// The exact form of a computed set of parameter values.
-    pub parameters: Option<ParameterSet>,
-    /// The stacks of cells that were built.
-    pub stacks: usize,
-}
-
-impl PolynomialRun {
-    fn new(automaton: &Automaton, run: &pita::Run) -> Self {
-        let name = |var| automaton.variable(var).name.as_str();
-        let update = |update: &pita::Update| {
-            format!("{} := {}", name(update.clock), update.value.to_text(&name))
-        };
-        let mut state = automaton.state(automaton.initial);
-        let initial = state.name.clone();
-        let steps = run.steps.iter().map(|step| match step.clone() {
-            pita::Step::Delay { from, to } => {
-                PolynomialStep::Delay { clock: name(state.runs).into(), from, to }
-            }
-            pita::Step::Edge(edge) => {
-                let edge = automaton.edge(edge);
-                let source = std::mem::replace(&mut state, automaton.state(edge.target));
-                PolynomialStep::Edge {
-                    source: source.name.clone(),
-                    target: state.name.clone(),
-                    label: edge.label.clone(),
-                    updates: edge.updates.iter().map(update).collect(),
-                }
-            }
-        });
-        let parameters = run.parameters.iter().map(|(var, at)| (name(*var).into(), at.clone()));
-        Self { initial, steps: steps.collect(), parameters: parameters.collect() }
-    }
-}
+use crate::pita::Details;
+use crate::{Message, Options, Outcome, Verdict, Zeno};
 
 pub(crate) fn polita_options(options: &Options) -> horolog_polita::Options {
-    horolog_polita::Options { order: options.search, reductions: !options.no_reductions }
+    horolog_polita::Options { order: options.search, reductions: options.reductions }
 }
 
 /// Whether the answer to `query` depends on which runs count as maximal.
@@ -121,22 +45,12 @@ impl Session<'_> {
                     self.unsupported(text, "Zeno runs of a `.pita` model cannot be excluded")
                 }
                 Ok(query) => self.outcome(text, query),
-                Err(error) if self.is_other_kind(text, error) => {
-                    self.unsupported(text, "this kind of query is not for `.pita` models")
-                }
                 Err(error) => {
                     Outcome::new(text.text(), Verdict::Error(Message::new(self.sources, error)))
                 }
             };
             report(index, outcome);
         }
-    }
-
-    /// Whether `error` is only that the query starts as those of other formats do.
-    fn is_other_kind(&self, text: &QueryText, error: &Diagnostic) -> bool {
-        let kinds = ["sup", "inf", "bounds", "buchi", "ltl", "psl", "never"];
-        error.span == Span { end: error.span.end, ..text.span() }
-            && kinds.contains(&self.sources.text(error.span))
     }
 
     fn unsupported(&self, text: &QueryText, reason: &str) -> Outcome {
@@ -148,12 +62,12 @@ impl Session<'_> {
         let (automaton, start) = (&self.document.automaton, Instant::now());
         let horolog_polita::Outcome { answer, work } =
             horolog_polita::check(automaton, query, &polita_options(self.options), self.budget);
-        let mut details = PolynomialDetails { stacks: work.stacks, ..PolynomialDetails::default() };
+        let mut details = Details { stacks: work.stacks, ..Details::default() };
         let mut evidence = Err("one run cannot show a computed value");
         let verdict = match answer {
             Ok(Answer::Verdict { holds, witness }) => {
                 let claim = if holds { Claim::Satisfied } else { Claim::Violated };
-                details.run = witness.as_ref().map(|run| PolynomialRun::new(automaton, run));
+                details.run = witness.as_ref().map(|run| describe(automaton, run));
                 evidence = self.evidence(text, query, claim, witness.as_ref());
                 if holds { Verdict::Satisfied } else { Verdict::Violated }
             }
@@ -182,11 +96,11 @@ impl Session<'_> {
         query: &Query,
         claim: Claim,
         witness: Option<&pita::Run>,
-    ) -> Result<String, &'static str> {
+    ) -> Result<Box<Evidence>, &'static str> {
         let automaton = &self.document.automaton;
         horolog_evidence::pita::obstacle(automaton, query, claim).map_or(Ok(()), Err)?;
         let run = witness.ok_or("a limit was reached before the run had its exact values")?;
         let proof = Proof::PitaRun(horolog_evidence::pita::Run::new(automaton, run));
-        Ok(Evidence::new(self.model, text.text(), claim, proof).to_json())
+        Ok(Box::new(Evidence::new(self.model, text.text(), claim, proof)))
     }
 }

@@ -26,7 +26,7 @@ pub enum Verification {
 }
 
 impl Model {
-    /// Checks the text of an evidence file, such as [`Outcome::evidence`](crate::Outcome), without
+    /// Checks the text of an evidence file, such as [`crate::Outcome::evidence`] gives, without
     /// the code that found it.
     pub fn verify(
         &self,

@@ -1,6 +1,9 @@
 //! Progress, cancellation and shared searches, through the library.
 
-use horolog::{Cancel, Format, Model, Observer, Options, Outcome, Progress, Queries, Verdict};
+use horolog::pita::Step;
+use horolog::{
+    Cancel, Format, Model, Observer, Options, Outcome, Progress, Queries, Verdict, Verification,
+};
 
 fn counters(modulus: u32) -> Model {
     let text = format!(
@@ -63,4 +66,21 @@ fn a_large_search_gives_the_same_on_any_number_of_threads() {
                 .all(|outcome| outcome.stats.visited == 1 << 16 && outcome.stats.stored == 1 << 16)
         );
     }
+}
+
+#[test]
+fn a_polynomial_run_has_exact_numbers_and_evidence() {
+    let text = "clock x level 1; state a level 1 initial;";
+    let (model, options) = (Model::parse("m", text, Format::Pita).unwrap(), Options::default());
+    let outcomes = model.check(["E<> x^2 == 2", "A[] x >= 0"], &options);
+    let run = outcomes[0].polynomial.as_ref().unwrap().run.as_ref().unwrap();
+    let [Step::Delay { from, to, duration, .. }] = &run.steps[..] else { panic!("{run:?}") };
+    assert_eq!((from.to_f64(), from.polynomial(), from.interval()), (0.0, None, None));
+    assert_eq!((to.to_f64(), duration.as_str()), (std::f64::consts::SQRT_2, "~1.414214"));
+    assert_eq!(to.polynomial().unwrap(), ["-2", "0", "1"]);
+    assert_eq!(to.interval().unwrap(), ["2828427/2000000", "1767767/1250000"]);
+
+    let verification = model.verify(&outcomes[0].evidence().unwrap(), &options, &mut ());
+    assert!(matches!(verification, Verification::Accepted { verdict: Verdict::Satisfied, .. }));
+    assert!(outcomes[1].evidence().unwrap_err().contains("all runs"));
 }

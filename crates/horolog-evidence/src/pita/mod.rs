@@ -57,6 +57,7 @@ fn duty<'a>(
         Query::Accepts(word) if claim == Claim::Satisfied => return Ok(Duty::Spell(word)),
         Query::Accepts(_) => return Err("one run cannot show that no run spells a word"),
         Query::Language => return Err("one run cannot show a language"),
+        Query::Unsupported(_) => return Err("the query is unsupported"),
     };
     let (until, value) = formula
         .as_reachability()

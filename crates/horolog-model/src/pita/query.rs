@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use horolog_algebra::{Poly, Var};
 
 use super::StateId;
+use crate::Diagnostic;
 
 /// The signs that satisfy a comparison with zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,4 +130,6 @@ pub enum Query {
     Accepts(Vec<String>),
     /// The untimed language.
     Language,
+    /// A kind of query that only networks have.
+    Unsupported(Diagnostic),
 }

@@ -6,6 +6,7 @@ use horolog_model::pita::{Atom, Formula, Level, Quantifier, Query, Relation, Unt
 use super::lexer::Kind;
 use super::parser::{Meaning, Parser, Result};
 use super::rules;
+use crate::query::KINDS;
 
 /// Where a formula stands.
 #[derive(Clone, Copy)]
@@ -41,7 +42,13 @@ fn joined(mut parts: Vec<Formula>, join: fn(Vec<Formula>) -> Formula) -> Formula
 }
 
 impl Parser<'_> {
+    /// Reads a query. Of an unsupported one, only the first word is consumed.
     pub(super) fn query(&mut self) -> Result<Query> {
+        let first = self.peek().text;
+        if KINDS.contains(&first) && !self.names.contains_key(first) {
+            let reason = "this kind of query is not for `.pita` models";
+            return Ok(Query::Unsupported(Diagnostic::new(self.advance().span, reason)));
+        }
         if self.eat("language") {
             return Ok(Query::Language);
         }

@@ -2,7 +2,7 @@
 
 use horolog_algebra::{Rational, Var};
 use horolog_model::pita::{
-    Automaton, Edge, Formula, Level, Range, RangeEnd, Role, State, StateId, Update, Variable,
+    Automaton, Edge, Formula, Level, Query, Range, RangeEnd, Role, State, StateId, Update, Variable,
 };
 use horolog_model::{Diagnostic, Span};
 
@@ -227,7 +227,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("a query"));
         }
         let mut query = self.query();
-        if query.is_ok() && self.peek().text != ";" {
+        if !matches!(query, Err(_) | Ok(Query::Unsupported(_))) && self.peek().text != ";" {
             query = Err(self.expected("`;`"));
         }
         while self.peek().text != ";" {
@@ -235,7 +235,10 @@ impl<'a> Parser<'a> {
             let next = self.advance();
             let starts_item = matches!(next.text, "const" | "param" | "clock" | "aux" | "state");
             if starts_item || next.kind == Kind::End || matches!(next.text, "query" | "->") {
-                return Err(query.expect_err("a well-formed query ends at its semicolon"));
+                let (Err(error) | Ok(Query::Unsupported(error))) = query else {
+                    unreachable!("a well-formed query ends at its semicolon")
+                };
+                return Err(error);
             }
         }
         Ok(StoredQuery { span: self.since(start), query })

@@ -60,8 +60,8 @@ impl Document {
         let mut parser = Parser::new(origin, text.text.as_str(), Some(&self.automaton))?;
         let query = parser.query()?;
         parser.eat(";");
-        match parser.peek().kind {
-            Kind::End => Ok(query),
+        match (&query, parser.peek().kind) {
+            (Query::Unsupported(_), _) | (_, Kind::End) => Ok(query),
             _ => Err(parser.expected("the end of the query")),
         }
     }
