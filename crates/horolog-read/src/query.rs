@@ -39,6 +39,21 @@ impl QueryText {
         one_line(Parser::new(&self.text, self.dialect), &self.text)
     }
 
+    /// The query with blanks for its comments and continuations, so that no token moves.
+    pub(crate) fn blanked(&self) -> String {
+        let mut parser = Parser::new(&self.text, self.dialect);
+        let mut blanked = String::new();
+        while !parser.at_end() {
+            let token = parser.advance();
+            blanked.extend(std::iter::repeat_n(' ', token.offset - blanked.len()));
+            if token.kind == TokenKind::Unclosed {
+                return blanked + &self.text.as_str()[token.offset..];
+            }
+            blanked.push_str(token.text);
+        }
+        blanked
+    }
+
     /// Where the query stands, without the comments around it.
     pub fn span(&self) -> Span {
         let mut parser = Parser::new(&self.text, self.dialect);

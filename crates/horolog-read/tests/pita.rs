@@ -1,8 +1,9 @@
 //! The rules of the `.pita` format, each with the place that its message points at.
 
 use horolog_model::pita::Query;
-use horolog_model::{Diagnostic, FileId};
+use horolog_model::{Diagnostic, FileId, Sources};
 use horolog_read::pita::read;
+use horolog_read::query_file;
 
 const HEAD: &str = "param p; clock x level 1; aux u level 1; clock y level 2; aux v level 2;
     state a level 1 initial; state b level 2;";
@@ -99,4 +100,16 @@ fn deep_nesting_is_refused_and_long_chains_are_not() {
     }
     let Query::Holds { formula, .. } = query(&("a imply ".repeat(50_000) + "b")) else { panic!() };
     assert_eq!(formula.parts().count(), 100_002);
+}
+
+#[test]
+fn a_query_file_may_hold_comments_and_continued_lines() {
+    let text = "/* déjà\nvu */ E<> a \\\r\n && x > 1 /* b */\nE<> /* é */ c\nE<> a /* b */ \"";
+    let mut sources = Sources::default();
+    let document = read(sources.add("model", HEAD), HEAD).unwrap();
+    let file = sources.add("queries", text);
+    let texts = query_file(&sources, file).unwrap();
+    assert_eq!(document.query(&texts[0]), Ok(query("E<> a && x > 1")));
+    assert_eq!(sources.text(document.query(&texts[1]).unwrap_err().span), "c");
+    assert!(document.query(&texts[2]).unwrap_err().message.contains("not closed"));
 }

@@ -57,7 +57,8 @@ impl Document {
         if let Some(index) = stored.ok().filter(|&index| self.stored[index].span == origin) {
             return self.stored[index].query.clone();
         }
-        let mut parser = Parser::new(origin, text.text.as_str(), Some(&self.automaton))?;
+        let blanked = text.blanked();
+        let mut parser = Parser::new(origin, &blanked, Some(&self.automaton))?;
         let query = parser.query()?;
         parser.eat(";");
         match (&query, parser.peek().kind) {
