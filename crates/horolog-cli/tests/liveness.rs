@@ -221,3 +221,19 @@ fn a_translated_formula_serves_as_a_claim() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("formula:1:4"));
 }
+
+#[test]
+fn a_wide_net_is_counted_exactly_while_goals_are_met_on_the_way() {
+    let names: Vec<_> =
+        (0..15).map(|i| ["on", "off", "t"].map(|kind| format!("{kind}{i}"))).collect();
+    let names: Vec<_> = names.iter().map(|all| all.each_ref().map(String::as_str)).collect();
+    let places: Vec<_> = names.iter().flat_map(|&[on, off, _]| [(on, 1), (off, 0)]).collect();
+    let transitions: Vec<_> = names.iter().map(|all| (all[2], &all[..1], &all[1..2])).collect();
+    let here = folder(&[("n.pnml", &net(&places, &transitions))]);
+    for threads in ["1", "4"] {
+        let options = ["-q", "E<> deadlock", "--threads", threads, "--reductions", "off"];
+        let result = check(&here, "n.pnml", "A[] on0 + off0 == 1", &options);
+        assert_eq!(result["verdict"], "satisfied");
+        assert_eq!(result["stats"]["stored"], 1 << 15);
+    }
+}

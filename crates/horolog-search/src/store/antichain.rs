@@ -13,8 +13,8 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
-    fn bare(node: u32) -> Self {
-        Self { key: KeyId(0), extent: ExtentId::EMPTY, node }
+    fn bare(number: u32, node: u32) -> Self {
+        Self { key: KeyId(number.into()), extent: ExtentId::EMPTY, node }
     }
 }
 
@@ -93,7 +93,7 @@ impl<'a> Antichains<'a> {
     #[inline]
     pub fn state<'s>(&'s self, stored: &'s Stored) -> State<'s> {
         if let Some(bare) = &self.bare {
-            return State { key: bare.key(stored.node), extent: &[] };
+            return State { key: bare.key(stored.key.0 as u32), extent: &[] };
         }
         State { key: self.keys.key(&stored.key), extent: self.extents.get(stored.extent) }
     }
@@ -114,7 +114,7 @@ impl<'a> Antichains<'a> {
         }
     }
 
-    /// Adds the state as `node`, which counts up from 1, unless a stored one covers it. The nodes of the
+    /// Adds the state as `node`, which is not 0, unless a stored one covers it. The nodes of the
     /// states that it covers in turn go to `displaced`.
     #[inline]
     pub fn insert(
@@ -126,9 +126,10 @@ impl<'a> Antichains<'a> {
     ) -> Result<Option<Stored>, Limit> {
         debug_assert_ne!(node, 0);
         if let Some(bare) = &mut self.bare {
-            let new = bare.insert(hash, state.key, node)?;
+            let number = self.len as u32 + 1;
+            let new = bare.insert(hash, state.key, number)?;
             self.len += u64::from(new);
-            return Ok(new.then_some(Stored::bare(node)));
+            return Ok(new.then_some(Stored::bare(number, node)));
         }
         let (key, value) = self.keys.entry(hash, state.key)?;
         let mut bucket = None;
@@ -220,9 +221,11 @@ impl<'a> Antichains<'a> {
         }
     }
 
-    /// All states, in no particular order.
+    /// All states, in no particular order. Bare keys have forgotten their nodes, and come with 0.
     pub fn iter(&self) -> impl Iterator<Item = Stored> {
-        let bare = (1..=self.len as u32).take_while(|_| self.bare.is_some()).map(Stored::bare);
+        let bare = (1..=self.len as u32)
+            .take_while(|_| self.bare.is_some())
+            .map(|number| Stored::bare(number, 0));
         bare.chain(self.keys.iter().flat_map(|(key, value)| {
             let (one, many) = match Value::unpack(value) {
                 Value::One(extent, node) => (Some(Stored { key, extent, node }), &[][..]),
