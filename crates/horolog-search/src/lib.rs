@@ -7,6 +7,7 @@ mod emptiness;
 mod reach;
 mod space;
 mod store;
+mod threads;
 
 pub use budget::{Budget, Limit, Stats};
 pub use emptiness::{Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness};
@@ -16,3 +17,4 @@ pub use space::{
     Successors,
 };
 pub use store::{ExtentId, Extents};
+pub use threads::spawn;

@@ -9,7 +9,7 @@ use horolog_zone::{Constraint, Union, Zone};
 use crate::analysis::clock_bounds::{Anchor, Demand};
 use crate::analysis::needs::Needs;
 use crate::analysis::values::Values;
-use crate::code::{AtomCode, Code, Failed, Fault, Machine};
+use crate::code::{AtomCode, Code, Failed, Machine};
 use crate::program::Program;
 use crate::step::{Frame, Stepper};
 
@@ -126,15 +126,6 @@ impl<'p, 'a> TestCompiler<'p, 'a> {
 }
 
 impl Test {
-    /// Whether `deadlock` occurs with this sign.
-    pub fn has_deadlock(&self, sign: bool) -> bool {
-        match self {
-            Self::Deadlock(wanted) => *wanted == sign,
-            Self::Junction(_, parts) => parts.iter().any(|part| part.has_deadlock(sign)),
-            Self::Data(..) | Self::Clock(..) => false,
-        }
-    }
-
     pub fn has_clocks(&self) -> bool {
         match self {
             Self::Clock(..) => true,
@@ -278,7 +269,7 @@ impl Stepper<'_> {
     ) -> Result<(), Failed> {
         let overflowed =
             formula.for_each_piece(&self.zone, self.deadlocks.zones(), self.budget, visit);
-        self.overflowed |= overflowed.map_err(|limit| self.m.fail(Fault::Limit(limit)))?;
+        self.overflowed |= self.m.heed(overflowed)?;
         Ok(())
     }
 }

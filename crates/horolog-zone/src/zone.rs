@@ -190,6 +190,19 @@ impl Zone {
         });
     }
 
+    /// Becomes the zone of all valuations of its clocks.
+    pub fn release(&mut self) {
+        for left in self.indices() {
+            for right in self.indices() {
+                self.set(
+                    left,
+                    right,
+                    if left == right || left == 0 { Bound::ZERO } else { Bound::INFINITE },
+                );
+            }
+        }
+    }
+
     /// Adds `amount` to a clock, which must not become negative.
     pub fn shift(&mut self, clock: u16, amount: i64) {
         for other in self.indices().filter(|&other| other != clock) {

@@ -13,8 +13,6 @@ use crate::{Options, Outcome};
 
 /// How often the limits are looked at. A check that ends sooner never pays for looking.
 const INTERVAL: Duration = Duration::from_millis(10);
-/// Only the pages that are touched take memory.
-const STACK: usize = 64 << 20;
 
 /// How far a check has got.
 #[derive(Clone, Copy, Debug)]
@@ -89,10 +87,7 @@ pub(crate) fn watched(
     }
     thread::scope(|scope| {
         let check = move || work(budget, &mut |index, outcome| _ = sender.send((index, outcome)));
-        thread::Builder::new()
-            .stack_size(STACK)
-            .spawn_scoped(scope, check)
-            .expect("a thread can be started");
+        horolog_search::spawn(scope, check);
         loop {
             match receiver.recv_timeout(INTERVAL.saturating_sub(looked.elapsed())) {
                 Ok((index, outcome)) => {

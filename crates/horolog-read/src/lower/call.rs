@@ -172,10 +172,12 @@ impl<'a> Lowerer<'_, 'a> {
             }
         };
         check_arity(name, signature.parameters.len(), arguments.len())?;
-        let calls = self.aggregate_calls;
+        let calls = self.calls;
         let arguments = (arguments.iter().enumerate())
             .map(|(index, argument)| self.argument(&signature, index, argument))
             .collect::<Result<Vec<_>>>()?;
+        // The callee may read a record argument after it has made calls of its own.
+        self.calls.all += 1;
         self.keep_results_apart(calls, span)?;
         self.result(name, &signature, arguments, span)
     }
@@ -250,7 +252,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let result = Value::at(ty.clone(), call, Access::READ_ONLY, span);
         if self.in_query() {
-            self.aggregate_calls += 1;
+            self.calls.of_records += 1;
             return Ok(result);
         }
         // The result lies in the callee's cells, which the next call overwrites.
@@ -260,10 +262,20 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// A query has no cells in which to keep one call's record while it makes another call.
-    pub(super) fn keep_results_apart(&mut self, calls_before: usize, span: Span) -> Result<()> {
-        if self.aggregate_calls > calls_before + 1 {
-            self.beyond_symbolic(span, "a query cannot combine two records that functions return")?;
+    pub(super) fn keep_results_apart(&mut self, before: CallCount, span: Span) -> Result<()> {
+        if self.calls.of_records > before.of_records && self.calls.all > before.all + 1 {
+            self.beyond_symbolic(
+                span,
+                "a query cannot make a call while it holds a record that a function has returned",
+            )?;
         }
         Ok(())
     }
+}
+
+/// The calls that have been lowered, and those of them in a query that return a record.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CallCount {
+    all: usize,
+    of_records: usize,
 }

@@ -242,7 +242,7 @@ impl<'a> Lowerer<'_, 'a> {
         {
             return self.rate(clock, rate);
         }
-        let calls = self.aggregate_calls;
+        let calls = self.calls;
         let (left, right) = (self.value(&pair[0])?, self.value(&pair[1])?);
         if left.ty.is_aggregate() {
             self.keep_results_apart(calls, span)?;

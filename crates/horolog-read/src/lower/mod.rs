@@ -51,8 +51,7 @@ pub(crate) struct Lowerer<'n, 'a> {
     writes: value::Writes,
     /// A constant operand of `&&`, `||` or `?:` keeps the text at hand from being evaluated.
     unreachable: bool,
-    /// The calls so far that return an array or record.
-    aggregate_calls: usize,
+    calls: call::CallCount,
     depth: usize,
     edges: usize,
     terms: usize,
@@ -93,7 +92,7 @@ impl<'n, 'a> Lowerer<'n, 'a> {
             frame: statement::Frame::default(),
             writes: value::Writes::default(),
             unreachable: false,
-            aggregate_calls: 0,
+            calls: call::CallCount::default(),
             depth: 0,
             edges: 0,
             terms: 0,

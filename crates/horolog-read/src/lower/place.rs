@@ -170,7 +170,7 @@ impl<'a> Lowerer<'_, 'a> {
         index: &Node<'a>,
         span: Span,
     ) -> Result<Value> {
-        let calls = self.aggregate_calls;
+        let calls = self.calls;
         let value = self.value(array)?;
         // In TChecker every variable is an array, most of them of size 1.
         let lone = matches!(array.kind, Kind::Name(_) | Kind::Field(_))

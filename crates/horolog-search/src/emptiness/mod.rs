@@ -189,7 +189,8 @@ fn shuffled(count: usize, salt: u64) -> impl Iterator<Item = usize> {
 fn in_parallel<T: Send>(threads: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     std::thread::scope(|scope| {
         let work = &work;
-        let others: Vec<_> = (1..threads).map(|index| scope.spawn(move || work(index))).collect();
+        let others: Vec<_> =
+            (1..threads).map(|index| crate::spawn(scope, move || work(index))).collect();
         let joined = others
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

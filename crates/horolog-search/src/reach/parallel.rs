@@ -69,7 +69,7 @@ pub(super) fn take_over<'a>(
         let shared = &shared;
         let workers: Vec<_> = (partitions.into_iter().zip(inboxes).enumerate())
             .map(|(index, (partition, inbox))| {
-                scope.spawn(move || Worker::new(shared, index, partition, inbox).run())
+                crate::spawn(scope, move || Worker::new(shared, index, partition, inbox).run())
             })
             .collect();
         for worker in workers {

@@ -3,12 +3,13 @@
 //! Users declare `int` where they mean 0 to 3. Knowing better packs states tighter, and keeps the
 //! bound of `x <= delay` at what `delay` really reaches.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use horolog_model::{
-    Action, Base, CellId, CellKind, Expr, Network, OutOfRange, Place, Quantifier, RealOp, Stmt,
-    Storage,
+    Action, Base, CellId, CellKind, Edge, Expr, Network, OutOfRange, Place, ProcessId, Quantifier,
+    RealOp, Stmt, Storage,
 };
 
+use super::counters::guarded_count;
 use super::interval::Interval;
 
 /// After this many rounds, a bound that still moves jumps to the declared one.
@@ -101,7 +102,9 @@ impl<'a> Values<'a> {
 
     fn visit_all(&mut self, observed: &[&Expr]) {
         let network = self.network;
-        for process in &network.processes {
+        let parties = network.vectors.iter().flat_map(|vector| vector.participants.iter().skip(1));
+        let in_vectors: HashSet<_> = parties.map(|party| (party.process, party.event)).collect();
+        for (index, process) in network.processes.iter().enumerate() {
             let invariants = process.locations.iter().flat_map(|location| &location.invariant);
             for part in invariants.chain(process.edges.iter().flat_map(|edge| &edge.guard)) {
                 part.for_each_expr(&mut |expr| _ = self.of(expr));
@@ -110,7 +113,14 @@ impl<'a> Values<'a> {
                 if let Action::Send(channel) | Action::Receive(channel) = &edge.action {
                     self.addresses(channel);
                 }
-                self.block(&edge.update);
+                // A partner's update could change a counter between its guard and its step.
+                let goes_first = match edge.action {
+                    Action::Internal => true,
+                    Action::Send(_) => !network.rules.receiver_first,
+                    Action::Receive(_) => false,
+                    Action::Event(event) => !in_vectors.contains(&(ProcessId::new(index), event)),
+                };
+                self.update(edge, goes_first);
             }
         }
         for expr in observed {
@@ -122,6 +132,18 @@ impl<'a> Values<'a> {
             let result = if function.returns.is_some() { result } else { Interval::point(0) };
             let result = result.meet(Interval::new(low, high)).join(self.results[index]);
             self.changed |= std::mem::replace(&mut self.results[index], result) != result;
+        }
+    }
+
+    fn update(&mut self, edge: &Edge, goes_first: bool) {
+        for (position, statement) in edge.update.iter().enumerate() {
+            match guarded_count(edge, position).filter(|_| goes_first) {
+                Some(count) => {
+                    let reached = count.reaches(self.of_cell(count.cell));
+                    self.join_into(count.cell.index(), reached);
+                }
+                None => _ = self.block(std::slice::from_ref(statement)),
+            }
         }
     }
 

@@ -212,6 +212,7 @@ impl<'a> Compiler<'a> {
                 let (left, right, len) = (self.address(left), self.address(right), len as usize);
                 Code::new(move |m| {
                     let (left, right) = (left.run(m)? as usize, right.run(m)? as usize);
+                    m.spend_on_cells(len);
                     Ok((m.cells[left..][..len] == m.cells[right..][..len]).into())
                 })
             }

@@ -208,6 +208,7 @@ impl<'a> Machine<'a> {
         len: usize,
         span: Span,
     ) -> Result<(), Failed> {
+        self.spend_on_cells(len);
         (0..len).try_for_each(|offset| self.store(to + offset, self.cells[from + offset], span))
     }
 
@@ -267,6 +268,11 @@ impl<'a> Machine<'a> {
         self.error(span, "a clock would become negative".into())
     }
 
+    /// Pays for going through an array. The next round or call finds out if that was too much.
+    pub(super) fn spend_on_cells(&mut self, len: usize) {
+        self.fuel = self.fuel.saturating_sub(len as u32 / 8);
+    }
+
     /// Pays for one round of a loop, or one call.
     #[inline]
     pub(super) fn spend(&mut self, span: Span) -> Result<(), Failed> {
@@ -296,6 +302,12 @@ impl<'a> Machine<'a> {
     #[cold]
     pub fn error(&mut self, span: Span, message: String) -> Failed {
         self.fail(Fault::Error(Diagnostic::new(span, message)))
+    }
+
+    /// Turns a limit into a fault.
+    #[inline]
+    pub fn heed<T>(&mut self, result: Result<T, Limit>) -> Result<T, Failed> {
+        result.map_err(|limit| self.fail(Fault::Limit(limit)))
     }
 
     #[cold]

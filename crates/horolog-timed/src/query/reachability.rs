@@ -141,10 +141,13 @@ impl Checker<'_> {
         for (one, outcome) in
             mode.all.iter().zip(&mut outcomes).filter(|(_, outcome)| outcome.is_none())
         {
-            let done = one.done.load(Relaxed);
-            *outcome = if approximate && exhausted && one.goal.test.has_deadlock(false) {
-                Some(Outcome::Failed(Finding::approximate()))
-            } else if if done { one.goal.collect.is_some() && !polluted } else { exhausted } {
+            // A goal that collects may have had enough early; a witness was settled above.
+            let is_over = if one.done.load(Relaxed) {
+                one.goal.collect.is_some() && !polluted
+            } else {
+                exhausted
+            };
+            *outcome = if is_over {
                 let values =
                     std::mem::take(&mut *one.values.write().expect("no panic while locked"));
                 Some(Outcome::Collected {
@@ -205,13 +208,13 @@ fn witness(
     asks_deadlock: bool,
 ) -> Result<Option<Run>, Limit> {
     let stepper = &replay.walker.stepper;
-    if asks_deadlock && !stepper.source.stopped.is_empty() && !matches!(formula, Formula::Const(_))
-    {
-        return Ok(None);
-    }
+
     // The model's own constraints can be met if the state's zone meets them. A deadlock's are
     // derived, and have to come from the valuations that are really reached.
-    let exact = asks_deadlock.then(|| replay.exact_zone());
+    let exact = match asks_deadlock.then(|| replay.exact_zone()) {
+        Some(None) => return Ok(None),
+        other => other.flatten(),
+    };
     let deadlocks = exact.as_ref().map(|exact| replay.deadlocks(exact));
     let dead = deadlocks.as_ref().map_or(&[][..], |deadlocks| deadlocks.zones());
     let mut result = Ok(None);

@@ -57,7 +57,8 @@ impl<'a> Replay<'a> {
 
     /// The valuations that the path really leads to, over the last state's active clocks. The
     /// state's own zone may hold more, which behave alike but cannot be reached.
-    pub fn exact_zone(&self) -> Zone {
+    /// There are none only if stopwatches made the path look possible.
+    pub fn exact_zone(&self) -> Option<Zone> {
         let clocks = self.space.system.clocks();
         let mut zone = Zone::origin(Kernels::new(Lane::I64), clocks);
         let mut other = zone.clone();
@@ -79,13 +80,12 @@ impl<'a> Replay<'a> {
             if leg.may_delay {
                 zone.delay_except(&leg.stopped);
             }
-            assert!(
-                non_empty && zone.constrain(&leg.stay),
-                "every path of the zone graph can be taken"
-            );
+            if !(non_empty && zone.constrain(&leg.stay)) {
+                return None;
+            }
         }
         other.rename_from(&zone, &self.walker.stepper.source.frame.clocks);
-        other
+        Some(other)
     }
 
     /// The deadlocks of the exact zone.
@@ -144,9 +144,9 @@ pub(crate) fn lasso_run(
     match replay.steps.last().map(|step| &step.kind) {
         Some(StepKind::Idle) => replay.run_to([].into_iter(), Ending::Idle),
         Some(StepKind::Timelock) if untimed => replay.run_to([].into_iter(), Ending::Dead),
-        Some(StepKind::Timelock) if !replay.walker.stepper.source.stopped.is_empty() => Ok(None),
+
         Some(StepKind::Timelock) => {
-            let exact = replay.exact_zone();
+            let Some(exact) = replay.exact_zone() else { return Ok(None) };
             let mut deadlocks = replay.deadlocks(&exact);
             deadlocks.spare_crossings(&exact, &replay.walker.stepper.crossings);
             deadlocks

@@ -1,7 +1,7 @@
 //! The valuations of a state from which no step is possible, now or later.
 
 use horolog_search::Successors;
-use horolog_zone::{Kernels, Union, Zone};
+use horolog_zone::{Constraint, Kernels, Union, Zone};
 
 use super::pieces::meets;
 use super::{Conjunctions, Stepper, Timing};
@@ -28,7 +28,7 @@ impl Deadlocks {
     }
 
     /// Finds the part of a zone, closed under delay, from which no delay leads to an enabling.
-    /// With stopped clocks that part may be too large, never too small.
+
     pub fn find(&mut self, zone: &Zone, timing: &Timing, enablings: &Conjunctions) {
         self.dead.clear();
         if enablings.iter().any(<[_]>::is_empty) {
@@ -36,15 +36,35 @@ impl Deadlocks {
         }
         self.dead.reset(zone);
         for enabling in enablings.iter() {
-            if meets(zone, enabling, &mut self.live) {
-                if timing.may_delay && timing.stopped.is_empty() {
-                    self.live.rewind();
-                }
+            if self.leads_to(zone, timing, enabling) {
                 self.dead.subtract(&self.live);
                 if self.dead.is_empty() {
                     return;
                 }
             }
+        }
+    }
+
+    /// Makes `live` a zone that agrees with `zone` on where a delay leads to the enabling, unless
+    /// that is nowhere.
+    fn leads_to(&mut self, zone: &Zone, timing: &Timing, enabling: &[Constraint]) -> bool {
+        if !meets(zone, enabling, &mut self.live) {
+            return false;
+        } else if !timing.may_delay {
+            return true;
+        }
+        if timing.stopped.is_empty() {
+            self.live.rewind();
+            return true;
+        }
+        // No constraint ties a stopped clock to a running one, so the two kinds can be taken apart.
+        let atoms = enabling.iter().chain(&timing.floors).chain(&timing.frame.ceilings);
+        let is_stopped = |atom: &Constraint| timing.stopped.contains(&atom.left.max(atom.right));
+        let (still, moving): (Vec<_>, Vec<_>) = atoms.copied().partition(is_stopped);
+        self.live.release();
+        self.live.constrain(&moving) && {
+            self.live.rewind();
+            self.live.constrain(&still)
         }
     }
 

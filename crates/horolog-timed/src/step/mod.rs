@@ -24,7 +24,7 @@ pub(crate) use self::pieces::Conjunctions;
 use self::pieces::{meets, outside};
 pub(crate) use self::shape::Frame;
 use self::shape::Shape;
-use crate::code::{Failed, Fault, Machine};
+use crate::code::{Failed, Machine};
 use crate::predicate::Test;
 use crate::program::{EdgeNo, LocationCode};
 use crate::schedule::{ClockWrite, Leg};
@@ -236,6 +236,7 @@ impl<'a> Stepper<'a> {
         let program = self.system.program;
         Finder {
             program,
+            budget: self.budget,
             m: &mut self.m,
             shape: &self.shape,
             zone: &self.zone,
@@ -283,12 +284,14 @@ impl<'a> Stepper<'a> {
                 if higher == 0 {
                     possible = self.take(edges, guard, colours, out)?;
                 } else {
-                    for piece in outside(
+                    let pieces = outside(
                         &self.zone,
                         guard,
                         self.enablings.iter().take(higher),
                         &mut self.guarded,
-                    ) {
+                        self.budget,
+                    );
+                    for piece in self.m.heed(pieces)? {
                         possible = self.take(edges, &piece, colours, out)?;
                     }
                 }
@@ -338,11 +341,7 @@ impl<'a> Stepper<'a> {
         failed: Failed,
     ) -> Result<bool, Failed> {
         if !meets(&self.zone, guard, &mut self.guarded) {
-            return self
-                .budget
-                .check()
-                .map(|()| true)
-                .map_err(|limit| self.m.fail(Fault::Limit(limit)));
+            return self.m.heed(self.budget.check()).map(|()| true);
         }
         let guard = guard.iter().map(|&atom| self.source.frame.globalise(atom));
         let negative = self.m.sign_checks.iter().map(|(check, _)| check.complement());
@@ -356,9 +355,7 @@ impl<'a> Stepper<'a> {
     #[inline(always)]
     fn update(&mut self, edges: &[EdgeNo], guard: &[Constraint]) -> Result<Option<i32>, Failed> {
         let program = self.system.program;
-        if let Err(limit) = self.budget.check() {
-            return Err(self.m.fail(Fault::Limit(limit)));
-        }
+        self.m.heed(self.budget.check())?;
         let mut urgent = self.urgent;
         for &edge in edges {
             let code = program.edge(edge);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use horolog_search::Budget;
 use horolog_zone::{Constraint, Zone};
 
 use super::pieces::{meets, outside};
@@ -81,6 +82,7 @@ impl Partial {
 /// Finds the moves of one state.
 pub(crate) struct Finder<'s, 'a> {
     pub program: &'a Program<'a>,
+    pub budget: &'s Budget,
     pub m: &'s mut Machine<'a>,
     pub shape: &'s Shape,
     pub zone: &'s Zone,
@@ -322,12 +324,14 @@ impl Finder<'_, '_> {
         if may_stay && guards.is_empty() {
             self.join(rest, meeting)?;
         } else if may_stay {
-            for piece in outside(
+            let pieces = outside(
                 self.zone,
                 &self.partial.atoms,
                 guards.iter().map(Vec::as_slice),
                 self.scratch,
-            ) {
+                self.budget,
+            );
+            for piece in self.m.heed(pieces)? {
                 self.partial.atoms.extend(&piece[first..]);
                 self.join(rest, meeting)?;
                 self.partial.atoms.truncate(first);
@@ -338,6 +342,7 @@ impl Finder<'_, '_> {
 
     #[inline]
     fn finish(&mut self, meeting: Meeting) -> Result<(), Failed> {
+        self.m.heed(self.budget.check())?;
         let Partial { edges, atoms, .. } = &*self.partial;
         let allowed = |&edge: &EdgeNo| !self.any_committed || self.program.edge(edge).committed;
         if self.moves.list.len() >= MAX_MOVES {

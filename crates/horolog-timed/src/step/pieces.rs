@@ -2,6 +2,7 @@
 //!
 //! Such a list means the same for every zone of a class, which a zone's derived bounds would not.
 
+use horolog_search::{Budget, Limit};
 use horolog_zone::{Constraint, Zone};
 
 /// Conjunctions of constraints, in one buffer.
@@ -48,10 +49,12 @@ pub(crate) fn outside<'a>(
     base: &[Constraint],
     holes: impl Iterator<Item = &'a [Constraint]>,
     scratch: &mut Zone,
-) -> Vec<Vec<Constraint>> {
+    budget: &Budget,
+) -> Result<Vec<Vec<Constraint>>, Limit> {
     let mut pieces = vec![base.to_vec()];
     for hole in holes {
         for mut piece in std::mem::take(&mut pieces) {
+            budget.check()?;
             if !meets(zone, &piece, scratch) {
                 continue;
             }
@@ -69,7 +72,7 @@ pub(crate) fn outside<'a>(
             }
         }
     }
-    pieces
+    Ok(pieces)
 }
 
 /// Rising bounds on one clock or one difference. They cut its values into `len() + 1` slices.

@@ -61,7 +61,7 @@ impl Checker<'_> {
             for worker in 0..workers {
                 let (sender, mut options) = (sender.clone(), *self.options);
                 options.emptiness.threads = (threads + worker) / workers;
-                scope.spawn(move || {
+                horolog_search::spawn(scope, move || {
                     let checker =
                         Checker { program, options: &options, budget, widths: widths.into() };
                     while let Some(part) = next().filter(|_| budget.check().is_ok()) {
