@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::num::NonZero;
 use std::path::PathBuf;
 
@@ -155,7 +156,8 @@ pub fn run(arguments: &Arguments) -> Status {
 }
 
 fn check(arguments: &Arguments) -> Result<Status, Failure> {
-    let model = arguments.model.load()?;
+    // The process ends with this command, which frees a large model faster than dropping it.
+    let model = ManuallyDrop::new(arguments.model.load()?);
     let (queries, options) = (arguments.queries(&model)?, arguments.options());
 
     // A second Ctrl-C does not wait. Where no handler can be set, the first one kills us.
