@@ -147,7 +147,11 @@ fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -
     }
     let options = ReachOptions { threads, order: SearchOrder::Auto, solo_states, dives: false };
     if algorithm == Auto && terminal {
-        let plan = Plan { defers: true, allowance: u64::MAX, reach: options };
+        let plan = Plan {
+            defers: true,
+            allowance: u64::MAX,
+            reach: ReachOptions { dives: true, ..options },
+        };
         let Attempt::Done(language) = attempt(problem, &mut Couvreur::new(problem), plan, stats)
         else {
             unreachable!("this plan has no early end")
