@@ -1,20 +1,15 @@
 //! The second half of a step: the target's invariants, its zone, and the delay there.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use horolog_search::{Colours, State, Successors};
-use horolog_zone::{Constraint, Zone};
+use horolog_zone::Constraint;
 
-use super::confine::time_axes;
 use super::memo::{Effect, Question, Recalled, Tag};
-use super::moves::urgent_synchronisation;
-use super::pieces::{Axis, meets, slice};
-use super::{Step, StepKind, Stepper, Ticker, Timing};
-use crate::code::{Failed, Fault, Machine};
+use super::pieces::meets;
+use super::{Step, StepKind, Stepper, Ticker};
+use crate::code::Failed;
 use crate::predicate::Formula;
 use crate::program::EdgeNo;
 use crate::schedule::{ClockWrite, Leg};
-use crate::system::{CutId, System};
 
 /// A step whose updates have run.
 #[derive(Clone, Copy)]
@@ -25,83 +20,6 @@ pub(super) struct Arrival<'m> {
     /// The processes in urgent locations.
     pub urgent: i32,
     pub colours: Colours,
-}
-
-impl Timing {
-    /// Runs the invariants and finds out whether time may pass in the machine's state. Tells
-    /// whether the data meet the invariants.
-    #[inline(always)]
-    pub(super) fn evaluate(
-        &mut self,
-        system: &System<'_>,
-        m: &mut Machine<'_>,
-        urgent: i32,
-    ) -> Result<bool, Failed> {
-        let program = system.program;
-        self.atoms.clear();
-        self.halted.clear();
-        self.is_stuck = m.cells[system.stuck_cell] != 0;
-        if self.is_stuck {
-            self.may_delay = false;
-            return Ok(true);
-        }
-        for &process in &program.with_invariant_code {
-            if !program.location(process, &m.cells).invariant.run(
-                m,
-                &mut self.atoms,
-                &mut self.halted,
-            )? {
-                return Ok(false);
-            }
-        }
-        self.may_delay = urgent == 0
-            && !program.network.rules.untimed
-            && (program.with_urgent_sends.is_empty() || !urgent_synchronisation(program, m)?);
-        Ok(true)
-    }
-
-    /// Completes the timing, once it is evaluated and its frame is written.
-    #[inline]
-    pub(super) fn localise(&mut self) {
-        let frame = &mut self.frame;
-        if self.is_stuck {
-            frame.ceilings.clear();
-        }
-        self.floors.clear();
-        for &atom in &self.atoms {
-            let atom = frame.localise(atom);
-            if atom.right == 0 { &mut frame.ceilings } else { &mut self.floors }.push(atom);
-        }
-        self.stopped.clear();
-        self.stopped.extend(self.halted.iter().filter_map(|&clock| frame.position(clock)));
-    }
-
-    /// Lets time pass in a zone that meets the floors, and tells whether it meets the ceilings.
-    #[inline]
-    pub(super) fn delay(&self, system: &System<'_>, zone: &mut Zone) -> bool {
-        if self.stopped.is_empty() || !self.may_delay {
-            return zone.delay_below(self.may_delay, &self.frame.ceilings);
-        }
-        if !zone.delay_below(false, &self.frame.ceilings) {
-            return false;
-        }
-        system.approximate.store(true, Relaxed);
-        zone.delay_except(&self.stopped);
-        zone.constrain(&self.floors) && zone.delay_below(false, &self.frame.ceilings)
-    }
-
-    /// The delay as a leg without a step, in global clocks.
-    pub(super) fn leg(&self, walls: &[Constraint]) -> Leg {
-        let atoms = self.floors.iter().chain(&self.frame.ceilings).chain(walls);
-        let entry: Vec<_> = atoms.map(|&atom| self.frame.globalise(atom)).collect();
-        Leg {
-            stay: entry.clone(),
-            entry,
-            may_delay: self.may_delay,
-            stopped: self.halted.clone(),
-            ..Leg::default()
-        }
-    }
 }
 
 impl Stepper<'_> {
@@ -320,99 +238,9 @@ impl Stepper<'_> {
         }
     }
 
-    /// The cuts that matter in the machine's state, sorted.
-    fn active_cuts(&self) -> Vec<CutId> {
-        let system = self.system;
-        let mut cuts = system.cuts_everywhere.clone();
-        if !system.pairs.is_empty() {
-            let locations = &self.m.cells[system.program.location_cell(0)..];
-            cuts.extend(
-                system.cuts_at.iter().zip(locations).flat_map(|(all, &at)| &all[at as usize]),
-            );
-            cuts.sort_unstable();
-            cuts.dedup();
-        }
-        cuts
-    }
-
-    /// Emits `next` in pieces, none of which straddles a diagonal cut or leaves the confinement.
-    fn emit_slices(
-        &mut self,
-        arrival: Arrival<'_>,
-        within: &Formula,
-        out: &mut Successors,
-    ) -> Result<(), Failed> {
-        let system = self.system;
-        let cuts = self.active_cuts();
-        let groups: Vec<_> = cuts.chunk_by(|a, b| a.0 == b.0).collect();
-        let cut = |&(pair, at): &CutId| {
-            self.target.frame.localise(system.pairs[pair as usize].cuts[at as usize])
-        };
-        let mut axes: Vec<_> =
-            groups.iter().map(|group| Axis(group.iter().map(cut).collect())).collect();
-        axes.extend(time_axes(within));
-        for pair in &system.pairs {
-            self.m.set(pair.holds_cell, 0);
-            self.m.set(pair.fails_cell, 0);
-        }
-        if axes.is_empty() {
-            return if self.target.delay(system, &mut self.next) {
-                self.emit(arrival, &[], out)
-            } else {
-                Ok(())
-            };
-        }
-        if !self.next.delay_below(false, &self.target.frame.ceilings) {
-            return Ok(());
-        }
-        self.refuse_drift(&axes, groups.len())?;
-        let invariants = self.target.frame.ceilings.len();
-        for (zone, slices) in slice(&self.next, &axes) {
-            self.next.copy_from(&zone);
-            if !within.holds_in(&zone) {
-                continue;
-            }
-            for (group, &slice) in groups.iter().zip(&slices) {
-                let pair = &system.pairs[group[0].0 as usize];
-                let code = |slice: Option<usize>| {
-                    slice.and_then(|at| group.get(at)).map_or(0, |cut| i64::from(cut.1) + 1)
-                };
-                self.m.set(pair.holds_cell, code(Some(slice)));
-                self.m.set(pair.fails_cell, code(slice.checked_sub(1)));
-            }
-            let sliced = axes.iter().zip(&slices);
-            let tops =
-                sliced.clone().skip(groups.len()).filter_map(|(axis, &slice)| axis.top(slice));
-            self.target.frame.ceilings.extend(tops);
-            if self.target.delay(system, &mut self.next) {
-                let walls = sliced.flat_map(|(axis, &slice)| axis.walls(slice));
-                let walls: Vec<_> =
-                    if self.record.is_some() { walls.collect() } else { Vec::new() };
-                self.emit(arrival, &walls, out)?;
-            }
-            self.target.frame.ceilings.truncate(invariants);
-        }
-        Ok(())
-    }
-
-    /// Slices rely on differences that stay as they are, and on clocks that all move on.
-    fn refuse_drift(&mut self, axes: &[Axis], diagonals: usize) -> Result<(), Failed> {
-        let stopped = |clock| self.target.may_delay && self.target.stopped.contains(&clock);
-        let (diagonal, timed) = axes.split_at(diagonals);
-        let drifts =
-            diagonal.iter().any(|axis| stopped(axis.0[0].left) != stopped(axis.0[0].right));
-        if drifts || (!timed.is_empty() && self.target.may_delay && !self.target.stopped.is_empty())
-        {
-            let reason =
-                "a stopwatch stands beside a diagonal constraint, or beside a clock of the query";
-            return Err(self.m.fail(Fault::Undecided(reason.into())));
-        }
-        Ok(())
-    }
-
     /// Appends the machine's state with the zone `next`, which lies within `walls`.
     #[inline]
-    fn emit(
+    pub(super) fn emit(
         &mut self,
         arrival: Arrival<'_>,
         walls: &[Constraint],

@@ -10,7 +10,9 @@ mod memo;
 mod moves;
 mod pieces;
 mod shape;
+mod slicing;
 mod start;
+mod timing;
 
 use horolog_model::OutOfRange;
 use horolog_search::{Budget, Colours, State, Successors};
@@ -24,6 +26,7 @@ pub(crate) use self::pieces::Conjunctions;
 use self::pieces::{meets, outside};
 pub(crate) use self::shape::Frame;
 use self::shape::Shape;
+pub(crate) use self::timing::Timing;
 use crate::code::{Failed, Machine};
 use crate::predicate::Test;
 use crate::program::{EdgeNo, LocationCode};
@@ -60,29 +63,6 @@ pub(crate) struct Ticker {
     pub period: i64,
     /// A clock of the model: a step that sets it sets the ticker's too, and gets these colours.
     pub shadows: Option<(u16, Colours)>,
-}
-
-/// How time passes in one discrete state.
-#[derive(Default)]
-pub(crate) struct Timing {
-    pub frame: Frame,
-    /// The invariants that are no upper bounds, in local clocks.
-    floors: Vec<Constraint>,
-    /// The stopped clocks of the zone, and all stopped clocks by their global numbers.
-    pub stopped: Vec<u16>,
-    halted: Vec<u16>,
-    pub may_delay: bool,
-    /// What the invariants' code has given, on global clocks.
-    atoms: Vec<Constraint>,
-    is_stuck: bool,
-}
-
-impl Timing {
-    /// Whether any amount of time can pass.
-    pub fn can_idle(&self) -> bool {
-        self.may_delay
-            && self.frame.ceilings.iter().all(|ceiling| self.stopped.contains(&ceiling.left))
-    }
 }
 
 /// One thread's successor generator.
