@@ -13,6 +13,8 @@ use crate::{Explorer, Limit, StateSpace};
 const FIRST_DIVE: u64 = 8192;
 /// The states visited for each one in a dive.
 const SHARE: u64 = 32;
+/// A dive stores no more states than it may visit, or than this if that is more.
+const ROOM: u64 = 100_000;
 
 /// Decides when a partition dives.
 pub(crate) struct Scout<'a> {
@@ -42,7 +44,7 @@ impl Partition<'_> {
         let mut batch = Batch::new(space.key_words());
         let mut order = Vec::new();
         let mut result = dive.start(explorer, &mut batch);
-        while result.is_ok() && dive.visited < effort {
+        while result.is_ok() && dive.visited < effort && dive.states.len() < effort.max(ROOM) {
             order.clear();
             order.extend(0..batch.origins.len());
             rng.shuffle(&mut order);

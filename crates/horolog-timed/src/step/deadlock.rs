@@ -28,7 +28,6 @@ impl Deadlocks {
     }
 
     /// Finds the part of a zone, closed under delay, from which no delay leads to an enabling.
-
     pub fn find(&mut self, zone: &Zone, timing: &Timing, enablings: &Conjunctions) {
         self.dead.clear();
         if enablings.iter().any(<[_]>::is_empty) {
