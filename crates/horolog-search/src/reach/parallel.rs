@@ -119,6 +119,8 @@ struct Worker<'s, 'a> {
     inbox: Receiver<Batch>,
     outboxes: Vec<Batch>,
     spare: Vec<Batch>,
+    /// Where our own successors are in the batch that is being routed.
+    ours: Vec<usize>,
     /// The highest level that it may expand without looking at the others again.
     cleared: u32,
 }
@@ -131,7 +133,16 @@ impl<'s, 'a> Worker<'s, 'a> {
         inbox: Receiver<Batch>,
     ) -> Self {
         let outboxes = shared.doors.iter().map(|_| Batch::new(shared.space.key_words())).collect();
-        Self { shared, index, partition, inbox, outboxes, spare: Vec::new(), cleared: 0 }
+        Self {
+            shared,
+            index,
+            partition,
+            inbox,
+            outboxes,
+            spare: Vec::new(),
+            ours: Vec::new(),
+            cleared: 0,
+        }
     }
 
     fn run(mut self) -> Partition<'a> {
@@ -207,19 +218,23 @@ impl<'s, 'a> Worker<'s, 'a> {
 
     /// Stores our own successors, and posts the others.
     fn route(&mut self, batch: &mut Batch) -> Result<(), Limit> {
-        for (successor, &origin) in batch.states.iter().zip(&batch.origins) {
+        self.ours.clear();
+        for (position, (state, origin)) in batch.iter().enumerate() {
             let owner = origin.hash.partition(self.outboxes.len());
             if owner == self.index {
-                self.partition.offer(successor.state, origin)?;
+                self.ours.push(position);
                 continue;
             }
             let outbox = &mut self.outboxes[owner];
-            outbox.states.push(successor.state, 0);
+            outbox.states.push(state, 0);
             outbox.origins.push(origin);
             if outbox.origins.len() >= PARCEL {
                 self.send(owner);
             }
         }
+        self.partition.offer_each(
+            self.ours.iter().map(|&at| (batch.states.get(at).state, batch.origins[at])),
+        )?;
         batch.clear();
         Ok(())
     }

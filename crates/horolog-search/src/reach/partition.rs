@@ -32,6 +32,14 @@ impl Batch {
         self.origins.clear();
     }
 
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (State<'_>, Origin)> + Clone {
+        self.origins
+            .iter()
+            .enumerate()
+            .map(|(index, &origin)| (self.states.get(index).state, origin))
+    }
+
     /// Gives origins to the states that have none yet: the successors of `parent`.
     #[inline]
     pub fn adopt(&mut self, parent: Node, depth: u32) -> Result<&[Origin], Limit> {
@@ -136,12 +144,23 @@ impl<'a> Partition<'a> {
         Ok(())
     }
 
+    /// Offers states whose keys have been prefetched.
+    #[inline]
+    pub fn offer_each<'s>(
+        &mut self,
+        states: impl Iterator<Item = (State<'s>, Origin)> + Clone,
+    ) -> Result<(), Limit> {
+        self.states
+            .prefetch_further(states.clone().map(|(state, origin)| (origin.hash, state.key)));
+        for (state, origin) in states {
+            self.offer(state, origin)?;
+        }
+        Ok(())
+    }
+
     /// Offers all of a batch, and empties it.
     pub fn offer_all(&mut self, batch: &mut Batch) -> Result<(), Limit> {
-        self.states.prefetch_further(batch.origins.iter().map(|origin| origin.hash));
-        for (successor, &origin) in batch.states.iter().zip(&batch.origins) {
-            self.offer(successor.state, origin)?;
-        }
+        self.offer_each(batch.iter())?;
         batch.clear();
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The maximal states seen so far: for each key, extents of which none covers another.
 
+use prefetch_index::prefetch_index;
+
 use super::bare::BareKeys;
 use super::{ExtentId, Extents, Hash, KeyId, Keys};
 use crate::{Limit, Order, State, StateSpace};
@@ -32,6 +34,10 @@ struct Bucket {
     /// What signatures are measured against. The bucket holds a use of it.
     pivot: ExtentId,
 }
+
+/// About the size of a small bucket, and of what stays in the cache without being prefetched.
+const BUCKET_BYTES: usize = 128;
+const CACHED_BYTES: usize = 2 << 20;
 
 /// What the key table holds: a key with one extent, which is most keys, needs nothing else.
 enum Value {
@@ -66,6 +72,10 @@ pub(crate) struct Antichains<'a> {
     extents: Extents,
 
     buckets: Vec<Bucket>,
+    /// The buckets whose keys are down to one extent again.
+    free: Vec<usize>,
+    /// The buckets that are being prefetched.
+    wanted: Vec<usize>,
     len: u64,
 }
 
@@ -81,6 +91,8 @@ impl<'a> Antichains<'a> {
             keys: Keys::new(space.key_words()),
             extents: Extents::new(),
             buckets: Vec::new(),
+            free: Vec::new(),
+            wanted: Vec::new(),
             len: 0,
         }
     }
@@ -106,11 +118,30 @@ impl<'a> Antichains<'a> {
         }
     }
 
-    /// Starts to load what those prefetches have pointed to.
+    /// Starts to load what those prefetches have pointed to, and what that points to in turn.
     #[inline]
-    pub fn prefetch_further(&self, hashes: impl Iterator<Item = Hash>) {
+    pub fn prefetch_further<'k>(&mut self, keys: impl Iterator<Item = (Hash, &'k [u64])>) {
         if let Some(bare) = &self.bare {
-            hashes.for_each(|hash| bare.prefetch_key(hash));
+            return keys.for_each(|(hash, _)| bare.prefetch_key(hash));
+        }
+        if self.extents.bytes() + BUCKET_BYTES * (self.buckets.len() - self.free.len())
+            < CACHED_BYTES
+        {
+            return;
+        }
+        for (_, value) in keys.filter_map(|(hash, key)| self.keys.get(hash, key)) {
+            match Value::unpack(value) {
+                Value::One(extent, _) => self.extents.prefetch(extent),
+                Value::Many(index) => {
+                    prefetch_index(&self.buckets, index);
+                    self.wanted.push(index);
+                }
+            }
+        }
+        for index in self.wanted.drain(..) {
+            let members = &self.buckets[index].members;
+            prefetch_index(members, members.len().saturating_sub(1));
+            prefetch_index(members, members.len().saturating_sub(3));
         }
     }
 
@@ -149,10 +180,14 @@ impl<'a> Antichains<'a> {
                     let pivot = self.extents.get(extent);
                     let first =
                         Member { signature: signature(self.order, pivot, pivot), extent, node };
-                    *value = Value::Many(self.buckets.len()).pack();
-                    let mut members = Vec::with_capacity(2);
-                    members.push(first);
-                    let new = self.buckets.push_mut(Bucket { members, pivot: extent });
+                    let index = self.free.pop().unwrap_or_else(|| {
+                        self.buckets.push(Bucket { members: Vec::with_capacity(2), pivot: extent });
+                        self.buckets.len() - 1
+                    });
+                    *value = Value::Many(index).pack();
+                    let new = &mut self.buckets[index];
+                    new.members.push(first);
+                    new.pivot = extent;
                     bucket = Some((&mut new.members, signature(self.order, state.extent, pivot)));
                 }
             }
@@ -178,7 +213,12 @@ impl<'a> Antichains<'a> {
                         self.len -= 1;
                     }
                 }
-                bucket = Some((members, ours));
+                if members.is_empty() {
+                    self.extents.release(*pivot);
+                    self.free.push(index);
+                } else {
+                    bucket = Some((members, ours));
+                }
             }
         }
         let extent = self.extents.intern(state.extent)?;

@@ -105,6 +105,12 @@ impl Extents {
         Ok(id)
     }
 
+    #[inline]
+    pub(crate) fn prefetch(&self, id: ExtentId) {
+        prefetch_index::prefetch_index(&self.words, id.0 as usize);
+        prefetch_index::prefetch_index(&self.words, id.0 as usize + 8);
+    }
+
     /// Counts one more use of an extent that is in use.
     pub(crate) fn retain(&mut self, id: ExtentId) {
         self.words[id.0 as usize] += ONE_USE;
