@@ -111,18 +111,18 @@ pub enum Expr {
         /// The first cell written.
         target: Place,
         /// The first cell read.
-        source: Place,
+        source: Box<Place>,
         /// The number of cells.
         len: u32,
     },
     /// 1 if two runs of so many cells hold the same values.
-    Same(Place, Place, u32),
+    Same(Place, Box<Place>, u32),
     /// Sets a clock to `source + value`, and gives `value`. A negative clock is a run-time error.
     SetClock {
         /// The clock that is set.
         clock: Place,
         /// The clock that is copied, if any.
-        source: Option<Place>,
+        source: Option<Box<Place>>,
         /// The integer part.
         value: Box<Expr>,
     },
@@ -145,13 +145,13 @@ pub enum Stmt {
     /// Every loop with a condition.
     Loop {
         /// The loop ends when this is 0.
-        condition: Expr,
+        condition: Box<Expr>,
         /// Skip the first test, as `do ... while` does.
         body_first: bool,
         /// The body.
         body: Vec<Stmt>,
         /// Evaluated after the body, also after a `Continue`.
-        step: Option<Expr>,
+        step: Option<Box<Expr>>,
         /// The text that is blamed if the loop does not end.
         span: Span,
     },

@@ -36,7 +36,7 @@ impl Expr {
             Self::SetClock { clock, source, value } => {
                 [clock]
                     .into_iter()
-                    .chain(source)
+                    .chain(source.as_deref_mut())
                     .for_each(|place| place.for_each_operand_mut(visit));
                 visit(value);
             }

@@ -74,7 +74,7 @@ impl Stmt {
             Self::Return(value, _) => value.iter().for_each(&mut *visit),
             Self::Loop { condition, step, .. } => {
                 visit(condition);
-                step.iter().for_each(&mut *visit);
+                step.iter().for_each(|step| visit(step));
             }
             Self::Each(..) | Self::Break | Self::Continue => {}
         });

@@ -168,7 +168,7 @@ impl Slicer<'_> {
                     self.block(body, result_needed);
                     if let Some(step) = step {
                         self.effect(take(step), &mut effects);
-                        *step = zero_after(effects);
+                        **step = zero_after(effects);
                     }
                 }
                 Stmt::Each(_, body) => self.block(body, result_needed),

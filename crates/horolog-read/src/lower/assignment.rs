@@ -104,7 +104,7 @@ impl<'a> Lowerer<'_, 'a> {
                 if !ty.is_data() {
                     self.give_up(span, "clocks can only be set one at a time");
                 }
-                let copy = Expr::Copy { target, source, len: ty.cells() };
+                let copy = Expr::Copy { target, source: source.into(), len: ty.cells() };
                 return Ok(Value::at(ty, copy, Access::READ_ONLY, span));
             }
             (_, None) => store(target, self.convert(value, &ty)?),
@@ -124,6 +124,10 @@ impl<'a> Lowerer<'_, 'a> {
         };
         // The result is the integer part, which is the clock's value only if nothing is copied.
         let ty = if source.is_none() { Type::INT } else { Type::Void };
-        Ok(Value::new(ty, Expr::SetClock { clock, source, value: Box::new(offset) }, span))
+        Ok(Value::new(
+            ty,
+            Expr::SetClock { clock, source: source.map(Box::new), value: Box::new(offset) },
+            span,
+        ))
     }
 }

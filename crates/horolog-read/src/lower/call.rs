@@ -142,7 +142,11 @@ impl<'a> Lowerer<'_, 'a> {
                     Symbol::Reference(ty.clone(), cell, own).value(name)?.into_place(&ty)?.0;
                 let copy = self.local(name, &ty)?;
                 let target = Place::cell(copy, name.span);
-                function.body.push(Stmt::Do(Expr::Copy { target, source, len: ty.cells() }));
+                function.body.push(Stmt::Do(Expr::Copy {
+                    target,
+                    source: source.into(),
+                    len: ty.cells(),
+                }));
                 Symbol::Variable(ty.clone(), copy, own)
             }
             Passing::Value => Symbol::Variable(ty.clone(), cell, own),
@@ -257,7 +261,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         // The result lies in the callee's cells, which the next call overwrites.
         let target = Place::cell(self.local(Name { text: "result", span }, &ty)?, span);
-        let copy = Expr::Copy { target, source: result.into_place(&ty)?.0, len: ty.cells() };
+        let copy = Expr::Copy { target, source: result.into_place(&ty)?.0.into(), len: ty.cells() };
         Ok(Value::at(ty, copy, Access::READ_ONLY, span))
     }
 

@@ -152,7 +152,7 @@ impl<'a> Lowerer<'_, 'a> {
         if pieces.is_empty() {
             out.push(Stmt::Do(if ty.is_aggregate() {
                 let source = Place::cell(self.allocate(name, &ty, Storage::Constant)?, name.span);
-                Expr::Copy { target: at(0), source, len: ty.cells() }
+                Expr::Copy { target: at(0), source: source.into(), len: ty.cells() }
             } else {
                 store(at(0), Expr::Const(self.network.cells[first.index()].initial))
             }));
@@ -160,7 +160,9 @@ impl<'a> Lowerer<'_, 'a> {
         out.extend(pieces.into_iter().map(|Piece { offset, source, .. }| {
             Stmt::Do(match source {
                 Source::Value(value) => store(at(offset), value),
-                Source::Cells(source, len) => Expr::Copy { target: at(offset), source, len },
+                Source::Cells(source, len) => {
+                    Expr::Copy { target: at(offset), source: source.into(), len }
+                }
             })
         }));
         Ok(Symbol::Variable(

@@ -219,7 +219,7 @@ impl Machine<'_> {
                     if let Some(flow) = self.round(body)? {
                         return Ok(flow);
                     }
-                    self.values(step.as_slice())?;
+                    self.values(step.as_deref().map_or(&[], std::slice::from_ref))?;
                 }
             }
             Stmt::Each(cell, body) => {

@@ -285,7 +285,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let same = if matches!(ty, Type::Channel(_)) {
                     fold::binary(BinaryOp::Equal, fold::address(left), fold::address(right), span)
                 } else if ty.is_data() && !ty.shape().has_reals {
-                    Expr::Same(left, right, ty.cells())
+                    Expr::Same(left, right.into(), ty.cells())
                 } else {
                     let feature =
                         "arrays and records with doubles, clocks or channels cannot be compared";

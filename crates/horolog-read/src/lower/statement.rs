@@ -154,6 +154,7 @@ impl<'a> Lowerer<'_, 'a> {
             .map(|step| self.value(step).map(|v| v.into_effect()))
             .transpose()?;
         let body = self.loop_body(&repeated.body, span)?;
+        let (condition, step) = (Box::new(condition), step.map(Box::new));
         out.push(Stmt::Loop { condition, body_first: repeated.body_first, body, step, span });
         Ok(())
     }

@@ -218,7 +218,7 @@ impl<'a> Compiler<'a> {
             }
             Expr::SetClock { clock, source, value } => {
                 let (span, clock) = (clock.span, self.clock(Some(clock)));
-                let (source, value) = (self.clock(source.as_ref()), self.expr(value));
+                let (source, value) = (self.clock(source.as_deref()), self.expr(value));
                 Code::new(move |m| {
                     let (clock, source, value) = (clock.run(m)?, source.run(m)?, value.run(m)?);
                     m.set_clock(clock as u16, source as u16, value, span).map(|()| value)
