@@ -92,12 +92,11 @@ fn content<'e>(label: &'e Element) -> Result<Name<'e>> {
 /// The number in a label of `object`.
 fn tokens(object: &Element, label: &str, default: i32) -> Result<i32> {
     let Some(label) = object.child(label)? else { return Ok(default) };
-    let has_value = label.children.iter().any(|child| matches!(child.name, "text" | "value"));
-    let number = if has_value || label.children.is_empty() && !label.text()?.shown().is_empty() {
-        content(label)?
-    } else {
+    let is_decoration = |child: &Element| matches!(child.name, "graphics" | "toolspecific");
+    if !label.has_text && label.children.iter().all(is_decoration) {
         return Ok(default);
-    };
+    }
+    let number = content(label)?;
     match number.text.trim() {
         "" => Ok(default),
         digits => {

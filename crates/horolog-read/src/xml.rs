@@ -17,6 +17,8 @@ pub(crate) struct Element<'a> {
     /// The start tag.
     pub span: Span,
     pub children: Vec<Element<'a>>,
+    /// Whether more than white space stands before, between or after the children.
+    pub has_text: bool,
     attributes: Vec<(&'a str, Text<'a>)>,
     text: Text<'a>,
 }
@@ -114,6 +116,7 @@ impl<'a> Builder<'a> {
             name,
             span: Span::new(self.file, tag),
             children: Vec::new(),
+            has_text: false,
             attributes: Vec::new(),
             text,
         }
@@ -164,7 +167,9 @@ impl<'a> Builder<'a> {
     }
 
     fn push(&mut self, piece: Cow<'a, str>, range: Range<usize>) {
-        if let Some(element) = self.open.last_mut().filter(|element| element.children.is_empty()) {
+        let Some(element) = self.open.last_mut() else { return };
+        element.has_text = element.has_text || !piece.trim().is_empty();
+        if element.children.is_empty() {
             element.text.push(piece, range);
         }
     }

@@ -149,3 +149,17 @@ fn other_kinds_of_nets_are_unsupported() {
         assert_eq!(model.answer("E<> q > 1"), format!("unsupported: {feature} are not supported"));
     }
 }
+
+#[test]
+fn only_an_empty_label_stands_for_the_default() {
+    let marked = |content| {
+        let label = format!("<place id='q'><initialMarking>{content}</initialMarking></place>");
+        Model::try_new(Format::Pnml, &PNML.replace("<place id='q'/>", &label)).err()
+    };
+    for content in ["", " <graphics/> <toolspecific>3</toolspecific> "] {
+        assert_eq!(marked(content), None);
+    }
+    for content in ["3", "3<graphics/>", "<graphics/>3", "<structure><number/></structure>"] {
+        assert!(marked(content).is_some_and(|error| error.contains("has no `text`")), "{content}");
+    }
+}
