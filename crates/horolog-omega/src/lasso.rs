@@ -2,8 +2,9 @@
 
 use crate::automaton::{Automaton, StateId};
 use crate::cycles::{Step, find_cycle};
+use crate::error::Result;
 use crate::graph::Numbering;
-use crate::resources::Watch;
+use crate::resources::{Stop, Watch};
 
 /// A prefix, and then a cycle for ever.
 pub(crate) struct Lasso<'a> {
@@ -33,16 +34,18 @@ impl Automaton {
     /// # Panics
     /// If `cycle` is empty.
     pub fn accepts<L: AsRef<[u64]>>(&self, prefix: &[L], cycle: &[L]) -> bool {
-        self.accepts_from(self.initial(), prefix, cycle)
+        self.accepts_from(self.initial(), prefix, cycle, &|| false).expect("nothing stops it")
     }
 
-    /// The same for runs that start in one of `states`.
+    /// The same for runs that start in one of `states`. It fails only if it is stopped.
     pub fn accepts_from<L: AsRef<[u64]>>(
         &self,
         states: &[StateId],
         prefix: &[L],
         cycle: &[L],
-    ) -> bool {
+        stop: Stop,
+    ) -> Result<bool> {
+        let watch = Watch::new(stop);
         let word = Lasso::new(prefix, cycle);
         let mut pairs = Numbering::new();
         for &state in states {
@@ -50,13 +53,15 @@ impl Automaton {
         }
         let (mut steps, mut source) = (Vec::new(), 0);
         while let Some(&(state, position)) = pairs.values.get(source) {
+            watch.check()?;
             for edge in self.edges(state).iter().filter(|e| e.label.holds(word.letters[position])) {
                 let target = pairs.number((edge.target, word.after(position, 1)));
                 steps.push(Step { source, target, colours: edge.colours });
             }
             source += 1;
         }
-        let cycle = find_cycle(steps.into_iter(), self.acceptance(), &Watch::new(&|| false));
-        matches!(cycle, Ok(Some(_)))
+        let cycle = find_cycle(steps.into_iter(), self.acceptance(), &watch)?;
+        watch.check()?;
+        Ok(cycle.is_some())
     }
 }

@@ -28,5 +28,5 @@ fn the_extra_clock_does_not_count_up_to_a_large_constant() {
     let model = Model::parse("deadline", text, Format::UppaalXta).unwrap();
     let outcome = &model.check(["buchi P.a"], &options)[0];
     assert_eq!(outcome.verdict, Verdict::Violated);
-    assert!(outcome.stats.visited < 100, "{:?}", outcome.stats);
+    assert!(outcome.stats.visited < 1_100, "{:?}", outcome.stats);
 }

@@ -1,6 +1,5 @@
 //! Checking the terminal, weak and strong parts of an automaton side by side.
 
-use std::sync::Mutex;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
@@ -48,30 +47,27 @@ impl Checker<'_> {
         }
     }
 
-    /// The threads are shared out among the parts. If they are too few, the weakest parts go first.
+    /// The threads are shared out among the parts. Each gets at least one, or an endless part would
+    /// starve the rest.
     fn side_by_side(&self, parts: &[Part], tests: &[Test], cost: &mut Cost) -> Answer {
         let (start, threads) = (Instant::now(), self.options.emptiness.threads.max(1));
-        let workers = threads.min(parts.len());
-        let (budget, waiting) = (&Budget::default(), &Mutex::new(parts.iter()));
-        let next = || waiting.lock().expect("no panic while locked").next();
+        let budget = &Budget::default();
         let (program, widths) = (self.program, self.widths.get());
         let (sender, receiver) = channel();
         let (mut best, mut stats, mut reported) = (Ok(None), Stats::default(), 0);
         std::thread::scope(|scope| {
-            for worker in 0..workers {
+            for (index, part) in parts.iter().enumerate() {
                 let (sender, mut options) = (sender.clone(), *self.options);
-                options.emptiness.threads = (threads + worker) / workers;
+                options.emptiness.threads = ((threads + index) / parts.len()).max(1);
                 horolog_search::spawn(scope, move || {
                     let checker =
                         Checker { program, options: &options, budget, widths: widths.into() };
-                    while let Some(part) = next().filter(|_| budget.check().is_ok()) {
-                        let mut cost = Cost::default();
-                        let answer = checker.accepted_run(&part.automaton, tests, &mut cost);
-                        if rank(&answer) == DECISIVE {
-                            budget.stop(Limit::Cancelled);
-                        }
-                        let _ = sender.send((answer, cost.stats));
+                    let mut cost = Cost::default();
+                    let answer = checker.accepted_run(&part.automaton, tests, &mut cost);
+                    if rank(&answer) == DECISIVE {
+                        budget.stop(Limit::Cancelled);
                     }
+                    let _ = sender.send((answer, cost.stats));
                 });
             }
             drop(sender);
@@ -92,10 +88,6 @@ impl Checker<'_> {
             }
         });
         cost.add(stats, start.elapsed());
-        // A part may never have been started.
-        if rank(&best) == 0 {
-            budget.check()?;
-        }
         best
     }
 }

@@ -13,12 +13,15 @@ use super::vacuity::Rationed;
 use super::{Divergence, FIRST_OWN, Runs, STEP, TIME, Zeno};
 use crate::analysis::interval::Interval;
 use crate::analysis::needs::Needs;
-use crate::query::{Checker, Cost, Finding, Setback, persist};
+use crate::query::{Checker, Cost, Finding, Setback, Verdict, persist};
 use crate::replay::{Replay, lasso_run};
 use crate::run::{Ending, Run};
 use crate::space::{Mode, Space};
 use crate::step::{StepKind, Ticker};
 use crate::system::System;
+
+/// The states that a search may visit while the extra clock has the period 1.
+const SHORT_PERIOD_RATION: u64 = 1_000;
 
 /// What a search of a guessing graph comes to.
 enum Round {
@@ -154,15 +157,36 @@ impl Checker<'_> {
         Ok(round.unwrap_or(Round::Settled(None)))
     }
 
-    /// Searches the graph with an extra clock.
+    /// Searches the graph with an extra clock. Any period shows divergence, but with a short one a
+    /// wait for a large constant takes a zone for each tick, and with a long one a quick loop takes
+    /// a zone for each round.
     fn tick(&self, runs: &Runs<'_>, cost: &mut Cost) -> Result<Option<Run>, Finding> {
-        let clock = self.program.network.clocks.len() as u16 + 1;
-        // Any period shows divergence, but a wait for a constant takes a zone for each tick in it.
         let mut all = self.program.clock_facts.constants();
         runs.demand.needs.iter().for_each(|(_, needs)| _ = all.absorb(needs));
         let bounds = all.bounds.values().map(|bounds| bounds.lower.max(bounds.upper));
         let cuts = all.cuts.iter().map(|cut| cut.bound.constant().abs());
-        let ticker = Ticker { clock, period: bounds.chain(cuts).fold(1, i64::max), shadows: None };
+        let largest = bounds.chain(cuts).fold(1, i64::max);
+        if largest > 1 {
+            let ration =
+                runs.ration.unwrap_or(u64::MAX).min(cost.stats.visited + SHORT_PERIOD_RATION);
+            let (demand, acceptance) = (runs.demand.clone(), runs.acceptance.clone());
+            let brief = Runs { demand, acceptance, ration: Some(ration), ..*runs };
+            match self.tick_every(1, &brief, cost) {
+                Err(Finding { verdict: Verdict::Unknown(_), .. }) => self.budget.check()?,
+                settled => return settled,
+            }
+        }
+        self.tick_every(largest, runs, cost)
+    }
+
+    fn tick_every(
+        &self,
+        period: i64,
+        runs: &Runs<'_>,
+        cost: &mut Cost,
+    ) -> Result<Option<Run>, Finding> {
+        let clock = self.program.network.clocks.len() as u16 + 1;
+        let ticker = Ticker { clock, period, shadows: None };
         let (mut demand, mut needs) = (runs.demand.clone(), Needs::default());
         needs.bound(clock, ClockBounds { lower: ticker.period, upper: ClockBounds::NEVER });
         demand.needs.push((None, needs));

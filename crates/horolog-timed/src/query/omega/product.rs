@@ -4,9 +4,9 @@
 //! evaluated once and not for every step into it. A run that ends repeats its last letter; if the
 //! automaton accepts that, the run goes to a sink with an accepting loop.
 
-use std::sync::RwLock;
+use std::sync::{OnceLock, RwLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use horolog_omega::{Automaton, Edge, StateId, Strength};
 use horolog_search::{Acceptance, Colours, State, Successors};
 use smallvec::{SmallVec, smallvec};
@@ -28,6 +28,8 @@ struct Product<'p> {
     tests: &'p [Test],
     /// For each state of the automaton, the propositions that its edges read.
     read: Vec<Vec<usize>>,
+    /// For each state, the propositions that it or any state after it reads.
+    read_later: Vec<OnceLock<Vec<usize>>>,
     /// Holds the automaton's state, or the number after the last one for the sink.
     cell: usize,
     /// The colours of the sink's loop.
@@ -54,6 +56,7 @@ impl<'p> Product<'p> {
             automaton,
             tests,
             read: automaton.states().map(read).collect(),
+            read_later: automaton.states().map(|_| OnceLock::new()).collect(),
             cell: layout.add(automaton.states().len() + 1),
             accepting: STEP | END | required,
             repetitions: RwLock::default(),
@@ -62,6 +65,20 @@ impl<'p> Product<'p> {
 
     fn sink(&self) -> StateId {
         StateId(self.read.len() as u32)
+    }
+
+    /// The propositions that can still matter in this state. Others may not even have a value.
+    fn read_from(&self, start: StateId) -> &[usize] {
+        self.read_later[start.index()].get_or_init(|| {
+            let (mut seen, mut waiting) = (HashSet::from_iter([start]), vec![start]);
+            let mut is_read = vec![false; self.tests.len()];
+            while let Some(state) = waiting.pop() {
+                self.read[state.index()].iter().for_each(|&index| is_read[index] = true);
+                let targets = self.automaton.edges(state).iter().map(|edge| edge.target);
+                waiting.extend(targets.filter(|&target| seen.insert(target)));
+            }
+            (0..is_read.len()).filter(|&index| is_read[index]).collect()
+        })
     }
 
     /// The loaded state's letter, as far as these propositions go.
@@ -86,13 +103,20 @@ impl<'p> Product<'p> {
         kind: StepKind,
         out: &mut Successors,
     ) -> Result<bool, Failed> {
-        let question = (at, self.letter(stepper, 0..self.tests.len())?);
+        let question = (at, self.letter(stepper, self.read_from(at).iter().copied())?);
         let known = self.repetitions.read().expect("no panic while locked").get(&question).copied();
-        let accepts = known.unwrap_or_else(|| {
-            let accepts = self.automaton.accepts_from(&[at], &[], &[&question.1]);
-            self.repetitions.write().expect("no panic while locked").insert(question, accepts);
-            accepts
-        });
+        let accepts = match known {
+            Some(accepts) => accepts,
+            None => {
+                let budget = stepper.budget;
+                let stop = || budget.check().is_err();
+                let accepts = self.automaton.accepts_from(&[at], &[], &[&question.1], &stop);
+                let limit = |_| budget.check().expect_err("only the budget stops this check");
+                let accepts = stepper.m.heed(accepts.map_err(limit))?;
+                self.repetitions.write().expect("no panic while locked").insert(question, accepts);
+                accepts
+            }
+        };
         if accepts {
             stepper.end(state, kind, 0, out);
             stepper.system.layout.write(out.edit(out.len() - 1).0, self.cell, self.sink().0.into());

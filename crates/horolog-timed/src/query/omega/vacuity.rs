@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use horolog_search::{Halt, Limit, State, Successors};
+use horolog_search::{Emptiness, Halt, Limit, State, Successors};
 
 use super::Zeno;
 use crate::analysis::clock_bounds::Demand;
@@ -88,8 +88,10 @@ impl Checker<'_> {
         if self.program.network.rules.untimed {
             return finding;
         }
-        let checker =
-            Checker { options: &Options::default(), widths: self.widths.clone(), ..*self };
+        // The other searches pass over a state more than once, and each pass counts.
+        let mut options = Options::default();
+        options.emptiness.algorithm = Emptiness::Couvreur;
+        let checker = Checker { options: &options, widths: self.widths.clone(), ..*self };
         let any_run = |zeno, timelocks| {
             let stay =
                 Stay { trigger: None, within: &Test::Junction(true, Vec::new()), zeno, timelocks };
