@@ -116,6 +116,7 @@ impl Arguments {
 
 /// Shows progress, and prints each outcome once those before it are printed.
 struct Printer {
+    is_net: bool,
     spinner: Spinner,
     waiting: Vec<Option<Outcome>>,
     printed: usize,
@@ -138,7 +139,7 @@ impl Observer for Printer {
             let filed = self.filed[self.printed].as_ref();
             self.printed += 1;
             if self.result.is_ok() {
-                self.result = self.spinner.hidden(|| text::print(&outcome, filed));
+                self.result = self.spinner.hidden(|| text::print(&outcome, filed, self.is_net));
             }
         }
     }
@@ -168,8 +169,15 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
 
     let waiting = vec![None; if arguments.json { 0 } else { queries.len() }];
     let (folder, filed) = (arguments.evidence_folder(&queries)?, vec![None; queries.len()]);
-    let mut printer =
-        Printer { spinner: Spinner::default(), waiting, printed: 0, folder, filed, result: Ok(()) };
+    let mut printer = Printer {
+        is_net: arguments.model.is_net(),
+        spinner: Spinner::default(),
+        waiting,
+        printed: 0,
+        folder,
+        filed,
+        result: Ok(()),
+    };
     let outcomes = queries.check(&options, &mut printer);
     drop(printer.spinner);
     if arguments.json {

@@ -24,6 +24,11 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 }
 
 impl ModelFile {
+    pub fn is_net(&self) -> bool {
+        let named = || Format::from_extension(self.model.extension()?.to_str()?);
+        self.format.or_else(named) == Some(Format::Pnml)
+    }
+
     /// Reads the model, and prints its warnings.
     pub fn load(&self) -> Result<Model, Failure> {
         let model = match self.format {

@@ -31,7 +31,7 @@ pub fn plain(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
-pub fn print(outcome: &Outcome, filed: Option<&Filed>) -> io::Result<()> {
+pub fn print(outcome: &Outcome, filed: Option<&Filed>, is_net: bool) -> io::Result<()> {
     let (colour, detail) = match &outcome.verdict {
         Verdict::Satisfied => (AnsiColor::Green, None),
         Verdict::Computed(values) => (AnsiColor::Green, Some(values.join("; "))),
@@ -46,6 +46,7 @@ pub fn print(outcome: &Outcome, filed: Option<&Filed>) -> io::Result<()> {
         let plural = if outcome.stats.stored == 1 { "" } else { "s" };
         let _ = write!(text, "  {DIM}({states} state{plural}, {seconds:.2} s){DIM:#}");
     }
+    let run_lines = |run| run_lines(run, is_net);
     let exact_run = outcome.polynomial.iter().flat_map(|details| &details.run);
     let run = outcome.run.iter().flat_map(run_lines).chain(exact_run.flat_map(polynomial::lines));
     let evidence = filed.map(|filed| match filed {
@@ -73,8 +74,9 @@ fn values(list: &[Assignment]) -> impl Iterator<Item = String> {
     list.iter().map(|one| format!("{} = {}", one.name, one.value))
 }
 
-fn state(state: &Snapshot) -> String {
-    let locations = state.locations.iter().map(|at| format!("{}.{}", at.name, at.value));
+fn state(state: &Snapshot, is_net: bool) -> String {
+    let locations =
+        state.locations.iter().filter(|_| !is_net).map(|at| format!("{}.{}", at.name, at.value));
     let mut parts: Vec<_> =
         locations.chain(values(&state.clocks)).chain(values(&state.variables)).collect();
     if let Some(more @ 1..) = parts.len().checked_sub(MAX_VALUES) {
@@ -84,9 +86,12 @@ fn state(state: &Snapshot) -> String {
     parts.join(", ")
 }
 
-fn moves(list: &[Move]) -> String {
+fn moves(list: &[Move], is_net: bool) -> String {
     let one = |one: &Move| {
         let notes: Vec<_> = one.label.iter().cloned().chain(values(&one.selected)).collect();
+        if is_net {
+            return notes.join(", ");
+        }
         let notes =
             if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
         format!("{}: {} -> {}{notes}", one.process, one.source, one.target)
@@ -94,7 +99,9 @@ fn moves(list: &[Move]) -> String {
     list.iter().map(one).collect::<Vec<_>>().join(", ")
 }
 
-fn run_lines(run: &Run) -> Vec<String> {
+/// The one process of a net and its one location are not the user's, and are left out.
+fn run_lines(run: &Run, is_net: bool) -> Vec<String> {
+    let (state, moves) = (|at| state(at, is_net), |list| moves(list, is_net));
     let mut lines = vec![format!("start  {}", state(&run.initial))];
     let mut actions = 0;
     for (index, step) in run.steps.iter().enumerate() {

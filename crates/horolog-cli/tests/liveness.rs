@@ -237,3 +237,60 @@ fn a_wide_net_is_counted_exactly_while_goals_are_met_on_the_way() {
         assert_eq!(result["stats"]["stored"], 1 << 15);
     }
 }
+
+#[test]
+fn the_end_of_a_run_reads_only_what_still_matters() {
+    let model = "int a[2]; int[0, 2] i; \
+                 process P() { state s; init s; trans s -> s { guard i < 2; assign i++; }; } system P;";
+    let here = folder(&[("index.xta", model)]);
+    assert_eq!(verdict(&here, "index.xta", r#"ltl "a[i] == 0" & G "i <= 2""#, &[]), "satisfied");
+}
+
+#[test]
+fn a_hard_condition_at_the_end_of_a_run_heeds_the_limit() {
+    let pairs: String = (0..30).map(|i| format!("(Fin({i}) | Inf({i})) & ")).collect();
+    let loops: String = (0..30).map(|i| format!("[t] 0 {{{i}}}\n")).collect();
+    let claim = format!(
+        "HOA: v1\nStart: 0\nAP: 1 \"P.a\"\nAcceptance: 32 {pairs}(Fin(30) & Inf(31) | Fin(31) & Inf(30))\n\
+         --BODY--\nState: 0\n{loops}[t] 0 {{30 31}}\n[!0] 0 {{30}}\n--END--\n"
+    );
+    let model = "process P() { state a; init a; } system P;";
+    let here = folder(&[("idle.xta", model), ("hard.hoa", &claim)]);
+    let result = check(&here, "idle.xta", r#"never "hard.hoa""#, &["--time-limit", "0.5"]);
+    assert_eq!(result["verdict"], "unknown");
+}
+
+#[test]
+fn a_quick_loop_need_not_outlast_the_largest_constant() {
+    let model = "clock x, y; process P() { state s { y <= 30000 }, a { x <= 2 }; init s; trans \
+                 s -> a { assign x = 1; }, a -> a { }, a -> a { guard x == 2; assign x = 1; }; } system P;";
+    let here = folder(&[("quick.xta", model)]);
+    let result = check(&here, "quick.xta", "buchi P.a", &["--time-limit", "20"]);
+    assert_eq!(result["verdict"], "satisfied");
+    assert!(result["run"]["steps"].as_array().unwrap().len() < 20);
+}
+
+#[test]
+fn an_endless_part_does_not_starve_the_others() {
+    let transitions: [(_, &[_], &[_]); 2] = [("t", &["p"], &["p", "q"]), ("u", &["p"], &["p"])];
+    let here = folder(&[("n.pnml", &net(&[("p", 1), ("q", 0)], &transitions))]);
+    let options = ["--decompose", "on", "--threads", "1", "--time-limit", "20"];
+    let result = check(&here, "n.pnml", r#"ltl G "p == 1" & F "q > 0""#, &options);
+    assert_eq!(result["verdict"], "violated");
+}
+
+#[test]
+fn the_look_for_some_run_gets_its_whole_ration() {
+    let model = "clock x; int[0, 9000] n; process P() { state a { x <= 1 }; init a; \
+                 trans a -> a { guard n < 9000; assign n++; }; } system P;";
+    let result = check(&folder(&[("long.xta", model)]), "long.xta", r#"ltl "n == 0""#, &[]);
+    assert!(result["warning"].is_object());
+}
+
+#[test]
+fn the_run_of_a_net_shows_transitions_and_places() {
+    let here = folder(&[("n.pnml", &net(&[("a", 1), ("b", 0)], &[("t", &["a"], &["b"])]))]);
+    let output = horolog(&here, &["check", "n.pnml", "-q", r#"ltl G "b == 0""#]);
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(text.contains("start  a = 1, b = 0\n      1  t\n") && !text.contains("net"), "{text}");
+}
