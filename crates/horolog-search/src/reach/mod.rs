@@ -21,8 +21,8 @@ pub(crate) const MAX_THREADS: usize = 255;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SearchOrder {
-    /// Breadth-first, except that states that nothing can cover go first, and next those that cover
-    /// an expanded one, so that their successors overtake those of the smaller state (after
+    /// Breadth-first, until that wastes work. Then states that nothing can cover go first, and next
+    /// those that cover an expanded one, so that their successors overtake those of the smaller state (after
     /// Herbreteau and Tran, "Improving search order for reachability testing in timed automata").
     #[default]
     Auto,

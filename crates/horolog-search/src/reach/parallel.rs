@@ -18,7 +18,7 @@ use crate::store::{Antichains, Hash};
 use crate::{Budget, Limit, StateSpace};
 
 /// The successors in a full batch for another thread.
-const PARCEL: usize = 128;
+const PARCEL: usize = 256;
 /// The levels that a thread may be ahead of the slowest.
 const LEAD: u32 = 1;
 /// How often a thread without work looks for some before it sleeps.
@@ -81,6 +81,9 @@ pub(super) fn take_over<'a>(
 
 fn spread(first: &mut Partition<'_>, partitions: &mut [Partition<'_>]) -> Result<(), Limit> {
     let threads = partitions.len();
+    partitions
+        .iter_mut()
+        .for_each(|partition| partition.has_been_wasteful = first.has_been_wasteful);
     while let Some((stored, depth)) = first.waiting.pop() {
         if first.trail.claim(stored.node) {
             let (state, link) = (first.states.state(&stored), Link::alias(first.node(stored)));

@@ -81,6 +81,8 @@ pub(crate) struct Partition<'a> {
     pub visited: u64,
     /// The expanded states that were covered later.
     wasted: u64,
+    /// Whether those have ever been too many.
+    pub has_been_wasteful: bool,
 }
 
 /// Below this many states the tables fit in the cache, and storing successors at once keeps the
@@ -88,9 +90,10 @@ pub(crate) struct Partition<'a> {
 const CACHED_STATES: u64 = 20_000;
 /// So many look-ups in flight hide the latency of memory.
 const BATCH: usize = 32;
-/// Overtaking upsets a breadth-first order that is doing well, so it starts only once one state in
-/// so many has been expanded in vain.
+/// Going first upsets a breadth-first order that is doing well. A state overtakes only while one
+/// in so many has been expanded in vain, and the greatest go first once one in so many has.
 const TOLERANCE: u64 = 32;
+const EARLY_TOLERANCE: u64 = 1024;
 
 impl<'a> Partition<'a> {
     pub fn new(id: usize, space: &'a dyn StateSpace, order: SearchOrder, dives: bool) -> Self {
@@ -103,6 +106,7 @@ impl<'a> Partition<'a> {
             noted: Vec::new(),
             visited: 0,
             wasted: 0,
+            has_been_wasteful: false,
         }
     }
 
@@ -132,9 +136,11 @@ impl<'a> Partition<'a> {
     pub fn offer(&mut self, state: State<'_>, origin: Origin) -> Result<(), Limit> {
         if let Some((stored, overtakes)) = self.store(state, origin)? {
             self.wasted += u64::from(overtakes);
-            let urgency = if origin.greatest {
+            let wasteful = overtakes && self.wasted * TOLERANCE > self.visited;
+            self.has_been_wasteful |= overtakes && self.wasted * EARLY_TOLERANCE > self.visited;
+            let urgency = if origin.greatest && self.has_been_wasteful {
                 Urgency::Greatest
-            } else if overtakes && self.wasted * TOLERANCE > self.visited {
+            } else if wasteful {
                 Urgency::Overtakes
             } else {
                 Urgency::None

@@ -37,7 +37,7 @@ struct Bucket {
 
 /// About the size of a small bucket, and of what stays in the cache without being prefetched.
 const BUCKET_BYTES: usize = 128;
-const CACHED_BYTES: usize = 2 << 20;
+const CACHED_BYTES: usize = 8 << 20;
 
 /// What the key table holds: a key with one extent, which is most keys, needs nothing else.
 enum Value {
