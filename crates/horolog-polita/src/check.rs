@@ -22,7 +22,7 @@ pub enum Failure {
     Unsupported(String),
 }
 
-/// The algebra does not know why it was stopped; [`Failure::explained`] puts the reason in.
+/// The algebra does not know why it was stopped; `Failure::explained` puts the reason in.
 impl From<Stopped> for Failure {
     fn from(_: Stopped) -> Self {
         Limit::Cancelled.into()
