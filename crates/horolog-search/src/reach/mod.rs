@@ -56,7 +56,7 @@ impl Default for ReachOptions {
 pub enum End {
     /// Every reachable state is covered by an expanded one.
     Exhausted,
-    /// The explorer said [`Halt::Stop`] at the end of this path.
+    /// The explorer said [`Halt::Stop`](crate::Halt::Stop) at the end of this path.
     Stopped(Path),
     /// A limit was reached.
     Limit(Limit),
@@ -67,8 +67,8 @@ pub enum End {
 pub struct Reached {
     /// How the search ended.
     pub end: End,
-    /// The paths to the states where the explorer said [`Halt::Noted`]; with several threads, also
-    /// to any further states where it said [`Halt::Stop`].
+    /// The paths to the states where the explorer said [`Halt::Noted`](crate::Halt::Noted); with
+    /// several threads, also to any further states where it said stop.
     pub noted: Vec<Path>,
     /// The work done.
     pub stats: Stats,
