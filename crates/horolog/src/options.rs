@@ -34,6 +34,8 @@ pub struct Options {
     pub no_subsumption: bool,
     /// Whether to skip what a query cannot need; by default, yes. Turning it off serves to compare.
     pub reductions: bool,
+    /// Whether outcomes on timed automata and nets are to carry evidence; by default, no.
+    pub evidence: bool,
     /// Use all threads even on a small model. That is slower, and serves to test them.
     #[doc(hidden)]
     pub eager_threads: bool,
@@ -54,6 +56,7 @@ impl Default for Options {
             decompose: Decompose::default(),
             no_subsumption: false,
             reductions: true,
+            evidence: false,
             eager_threads: false,
             cancel: Cancel::default(),
         }
@@ -76,8 +79,8 @@ impl Options {
         if self.eager_threads {
             (reach.solo_states, emptiness.solo_states) = (0, 0);
         }
-        let Self { zeno, divergence, decompose, .. } = *self;
-        horolog_timed::Options { reach, emptiness, zeno, divergence, decompose }
+        let Self { zeno, divergence, decompose, evidence, .. } = *self;
+        horolog_timed::Options { reach, emptiness, zeno, divergence, decompose, evidence }
     }
 }
 

@@ -45,6 +45,9 @@ pub struct Options {
     pub divergence: Divergence,
     /// Whether automata are split by strength.
     pub decompose: Decompose,
+    /// Whether verdicts are to come with evidence. A search that gives a verdict must then store
+    /// a cover of every reachable state.
+    pub evidence: bool,
 }
 
 /// Why a search gave no answer of its own.
