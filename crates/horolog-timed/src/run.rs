@@ -1,8 +1,10 @@
 //! Concrete runs, in the user's own names.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use dashu::rational::RBig;
+use horolog_model::{ClockId, EdgeId, LocationId, ProcessId, Span};
 
 /// An exact amount of time. It prints as an integer or as a fraction in lowest terms.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,9 +38,11 @@ pub struct Assignment {
 pub struct Snapshot {
     /// Where each process is.
     pub locations: Vec<Assignment>,
+    /// The same by id, in the order of the processes.
+    pub location_ids: Vec<LocationId>,
     /// The variables of the state.
     pub variables: Vec<Assignment>,
-    /// The clocks.
+    /// The clocks, in the order of their ids.
     pub clocks: Vec<Assignment>,
 }
 
@@ -58,6 +62,21 @@ pub struct Move {
     pub selected: Vec<Assignment>,
     /// Which of the process's edges it is, from 0, once `select` is expanded.
     pub edge: usize,
+    /// The id of `process`.
+    pub process_id: ProcessId,
+    /// The id of `source`.
+    pub source_id: LocationId,
+    /// The id of `target`.
+    pub target_id: LocationId,
+    /// The edge in the model's text. Its copies for `select` and for other instances share it.
+    pub span: Span,
+}
+
+impl Move {
+    /// The id of `edge`.
+    pub fn edge_id(&self) -> EdgeId {
+        EdgeId::new(self.edge)
+    }
 }
 
 /// One step of a run.
@@ -111,6 +130,8 @@ pub struct Run {
     pub initial: Snapshot,
     /// What happens.
     pub steps: Vec<RunStep>,
+    /// The delays during which stopwatches stand still: an index into `steps`, and those clocks.
+    pub stopped: BTreeMap<usize, Vec<ClockId>>,
     /// The state after the last step.
     pub last: Snapshot,
     /// What comes after that.

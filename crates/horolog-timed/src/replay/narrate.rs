@@ -1,7 +1,9 @@
 //! Steps with their delays, told in the user's names.
 
+use std::collections::BTreeMap;
+
 use dashu::rational::RBig;
-use horolog_model::{Action, CellKind, Network, Storage};
+use horolog_model::{Action, CellKind, ClockId, LocationId, Network, ProcessId, Storage};
 use horolog_zone::Constraint;
 
 use crate::code::Machine;
@@ -58,6 +60,7 @@ impl<'a> Narrator<'a> {
         let cells = &self.m.cells[self.system.program.location_cell(0)..];
         let processes = self.network.processes.iter().zip(cells);
         Snapshot {
+            location_ids: processes.clone().map(|(_, &at)| LocationId(at as u32)).collect(),
             locations: processes
                 .map(|(p, &at)| assignment(&p.name, &p.locations[at as usize].name))
                 .collect(),
@@ -97,6 +100,10 @@ impl<'a> Narrator<'a> {
                     .map(|(name, value)| assignment(name, value))
                     .collect(),
                 edge: code.index as usize,
+                process_id: ProcessId::new(code.process as usize),
+                source_id: edge.source,
+                target_id: edge.target,
+                span: edge.span,
             }
         };
         edges.iter().map(describe).collect()
@@ -140,6 +147,7 @@ impl<'a> Narrator<'a> {
         };
         // Delays on both sides of a silent step become one, but not across the start of the loop.
         let (mut told, mut sealed, mut now) = (Vec::new(), 0, RBig::ZERO);
+        let mut stopped = BTreeMap::new();
         let timeline = steps.iter().zip(delays).zip(values(self.system.clocks(), &legs, delays));
         for (index, ((step, delay), after_writes)) in timeline.enumerate() {
             clocks = after_writes;
@@ -178,6 +186,11 @@ impl<'a> Narrator<'a> {
                 _ => told
                     .push(RunStep::Delay { amount: Time(delay.clone()), until: Time(now.clone()) }),
             }
+            let own = step.leg.stopped.iter().filter(|&&clock| self.clock_name(clock).is_some());
+            let own: Vec<_> = own.map(|&clock| ClockId(u32::from(clock) - 1)).collect();
+            if !own.is_empty() {
+                stopped.insert(told.len() - 1, own);
+            }
             if index + 1 == steps.len() {
                 let running = clocks
                     .iter_mut()
@@ -189,6 +202,6 @@ impl<'a> Narrator<'a> {
         if let Ending::Loop { start, .. } = &mut ending {
             *start = sealed;
         }
-        Run { initial, steps: told, last: self.snapshot(&clocks), ending }
+        Run { initial, steps: told, stopped, last: self.snapshot(&clocks), ending }
     }
 }
