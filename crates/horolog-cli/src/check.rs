@@ -51,9 +51,12 @@ pub struct Arguments {
     /// The order of reachability searches
     #[arg(long, value_enum, default_value = "auto")]
     search: Search,
-    /// With `off`, no discrete state is skipped. Only searches of .pita models skip any
+    /// With `off`, no discrete state is skipped
     #[arg(long, value_parser = ["on", "off"], default_value = "on")]
     reductions: String,
+    /// Also say why each reduction that a query did without was not used
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     liveness: liveness::Arguments,
 }
@@ -117,6 +120,7 @@ impl Arguments {
 /// Shows progress, and prints each outcome once those before it are printed.
 struct Printer {
     is_net: bool,
+    verbose: bool,
     spinner: Spinner,
     waiting: Vec<Option<Outcome>>,
     printed: usize,
@@ -139,7 +143,8 @@ impl Observer for Printer {
             let filed = self.filed[self.printed].as_ref();
             self.printed += 1;
             if self.result.is_ok() {
-                self.result = self.spinner.hidden(|| text::print(&outcome, filed, self.is_net));
+                self.result =
+                    self.spinner.hidden(|| text::print(&outcome, filed, self.is_net, self.verbose));
             }
         }
     }
@@ -171,6 +176,7 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
     let (folder, filed) = (arguments.evidence_folder(&queries)?, vec![None; queries.len()]);
     let mut printer = Printer {
         is_net: arguments.model.is_net(),
+        verbose: arguments.verbose,
         spinner: Spinner::default(),
         waiting,
         printed: 0,

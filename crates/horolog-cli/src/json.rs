@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use annotate_snippets::Level;
-use horolog::{Assignment, Ending, Message, Move, Outcome, Run, RunStep, Snapshot, Verdict};
+use horolog::{
+    Assignment, Ending, Message, Move, Outcome, Reduction, Run, RunStep, Snapshot, Verdict,
+};
 use serde_json::{Value, json};
 
 use crate::files::Filed;
@@ -45,6 +47,9 @@ fn outcome(outcome: &Outcome, filed: Option<&Filed>) -> Value {
     let (stats, seconds) = (outcome.stats, outcome.elapsed.as_secs_f64());
     result["stats"] =
         json!({ "visited": stats.visited, "stored": stats.stored, "seconds": seconds });
+    let used: Value = outcome.reductions.used().map(Reduction::name).collect();
+    let unused: Value = outcome.reductions.unused().map(|(one, why)| (one.name(), why)).collect();
+    result["reductions"] = json!({ "used": used, "unused": unused });
     if let Some(trace) = &outcome.run {
         result["run"] = run(trace);
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::Level;
 use anstyle::{AnsiColor, Style};
-use horolog::{Assignment, Ending, Move, Outcome, Run, RunStep, Snapshot, Verdict};
+use horolog::{Assignment, Ending, Move, Outcome, Reduction, Run, RunStep, Snapshot, Verdict};
 use indicatif::HumanCount;
 
 use crate::files::Filed;
@@ -31,7 +31,12 @@ pub fn plain(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
-pub fn print(outcome: &Outcome, filed: Option<&Filed>, is_net: bool) -> io::Result<()> {
+pub fn print(
+    outcome: &Outcome,
+    filed: Option<&Filed>,
+    is_net: bool,
+    verbose: bool,
+) -> io::Result<()> {
     let (colour, detail) = match &outcome.verdict {
         Verdict::Satisfied => (AnsiColor::Green, None),
         Verdict::Computed(values) => (AnsiColor::Green, Some(values.join("; "))),
@@ -44,7 +49,12 @@ pub fn print(outcome: &Outcome, filed: Option<&Filed>, is_net: bool) -> io::Resu
     if outcome.stats.visited > 0 {
         let (states, seconds) = (HumanCount(outcome.stats.stored), outcome.elapsed.as_secs_f64());
         let plural = if outcome.stats.stored == 1 { "" } else { "s" };
-        let _ = write!(text, "  {DIM}({states} state{plural}, {seconds:.2} s){DIM:#}");
+        let used: Vec<_> = outcome.reductions.used().map(Reduction::name).collect();
+        let (gap, used) = (if used.is_empty() { "" } else { "; " }, used.join(", "));
+        let _ = write!(text, "  {DIM}({states} state{plural}, {seconds:.2} s{gap}{used}){DIM:#}");
+    }
+    for (reduction, reason) in outcome.reductions.unused().filter(|_| verbose) {
+        let _ = write!(text, "\n  {DIM}no {}: {reason}{DIM:#}", reduction.name());
     }
     let run_lines = |run| run_lines(run, is_net);
     let exact_run = outcome.polynomial.iter().flat_map(|details| &details.run);

@@ -12,6 +12,7 @@ mod firing;
 mod predicate;
 mod program;
 mod query;
+mod reduce;
 mod replay;
 mod run;
 mod schedule;
@@ -22,4 +23,5 @@ mod system;
 pub use query::{
     Claim, Decompose, Divergence, Finding, Options, Verdict, Warning, Zeno, check, refute,
 };
+pub use reduce::{Reduction, Reductions, Usage};
 pub use run::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};

@@ -41,7 +41,8 @@ mod watch;
 pub use draw::{Drawing, NoPicture};
 pub use horolog_search::{Emptiness, SearchOrder, Stats};
 pub use horolog_timed::{
-    Assignment, Decompose, Divergence, Ending, Move, Run, RunStep, Snapshot, Time, Warning, Zeno,
+    Assignment, Decompose, Divergence, Ending, Move, Reduction, Reductions, Run, RunStep, Snapshot,
+    Time, Usage, Warning, Zeno,
 };
 pub use message::{Error, Message};
 pub use model::{Format, Model};

@@ -79,8 +79,16 @@ impl Options {
         if self.eager_threads {
             (reach.solo_states, emptiness.solo_states) = (0, 0);
         }
-        let Self { zeno, divergence, decompose, evidence, .. } = *self;
-        horolog_timed::Options { reach, emptiness, zeno, divergence, decompose, evidence }
+        let Self { zeno, divergence, decompose, evidence, reductions, .. } = *self;
+        horolog_timed::Options {
+            reach,
+            emptiness,
+            zeno,
+            divergence,
+            decompose,
+            evidence,
+            reductions,
+        }
     }
 }
 

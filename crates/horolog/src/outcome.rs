@@ -5,7 +5,7 @@ use std::time::Duration;
 use horolog_evidence::Evidence;
 use horolog_model::Sources;
 use horolog_search::Stats;
-use horolog_timed::{Finding, Run, Warning};
+use horolog_timed::{Finding, Reductions, Run, Warning};
 
 use crate::{Message, pita};
 
@@ -48,6 +48,8 @@ pub struct Outcome {
     /// On a `.pita` model, the run and the exact values.
     pub polynomial: Option<pita::Details>,
     pub(crate) evidence: Result<Box<Evidence>, &'static str>,
+    /// The reductions that its searches used, and why they did without the others.
+    pub reductions: Reductions,
     /// The work of its searches. Queries that share a search each report all of it.
     pub stats: Stats,
     /// The time of its searches.
@@ -73,6 +75,7 @@ impl Outcome {
             warning: None,
             polynomial: None,
             evidence,
+            reductions: Reductions::default(),
             stats: Stats::default(),
             elapsed: Duration::ZERO,
         }
@@ -92,6 +95,7 @@ impl Outcome {
         Self {
             run,
             warning,
+            reductions: *finding.reductions,
             stats: finding.stats,
             elapsed: finding.elapsed,
             ..Self::new(query, verdict)

@@ -6,6 +6,7 @@ use horolog_model::Diagnostic;
 use horolog_search::{Limit, Stats};
 
 use super::Warning;
+use crate::reduce::Reductions;
 use crate::run::Run;
 
 /// The answer to a query.
@@ -34,6 +35,8 @@ pub struct Finding {
     pub run: Option<Box<Run>>,
     /// Why the answer says less than it seems to.
     pub warning: Option<Box<Warning>>,
+    /// What its searches made of each reduction.
+    pub reductions: Box<Reductions>,
     /// The work of the searches that it took, shared ones in full.
     pub stats: Stats,
     /// Their time.
@@ -44,7 +47,14 @@ impl Finding {
     /// A finding that has cost nothing.
     pub fn new(verdict: Verdict, run: Option<Run>) -> Self {
         let (run, stats) = (run.map(Box::new), Stats::default());
-        Self { verdict, run, warning: None, stats, elapsed: Duration::ZERO }
+        Self {
+            verdict,
+            run,
+            warning: None,
+            reductions: Box::default(),
+            stats,
+            elapsed: Duration::ZERO,
+        }
     }
 
     /// What a search's run shows, unless stopwatches only made it look possible.
@@ -61,7 +71,8 @@ impl Finding {
         Self::new(Verdict::Unknown(reason.into()), None)
     }
 
-    pub(super) fn costing(self, cost: Cost) -> Self {
+    pub(super) fn costing(mut self, cost: Cost) -> Self {
+        self.reductions.merge(&cost.reductions);
         Self { stats: cost.stats, elapsed: cost.elapsed, ..self }
     }
 }
@@ -83,6 +94,7 @@ impl From<Diagnostic> for Finding {
 pub(super) struct Cost {
     pub stats: Stats,
     pub elapsed: Duration,
+    pub reductions: Reductions,
 }
 
 impl Cost {

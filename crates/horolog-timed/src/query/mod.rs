@@ -45,6 +45,8 @@ pub struct Options {
     pub divergence: Divergence,
     /// Whether automata are split by strength.
     pub decompose: Decompose,
+    /// Whether searches may skip states that a query cannot need.
+    pub reductions: bool,
     /// Whether verdicts are to come with evidence. A search that gives a verdict must then store
     /// a cover of every reachable state.
     pub evidence: bool,
@@ -86,6 +88,15 @@ struct Checker<'a> {
 impl<'a> Checker<'a> {
     fn system(&self, demand: &Demand) -> Result<System<'a>, Diagnostic> {
         System::new(self.program, demand, self.widths.get())
+    }
+
+    /// Adds a reason for each reduction that no search has spoken of.
+    fn explained(&self, mut finding: Finding) -> Finding {
+        finding.reductions.explain_rest(match self.options.reductions {
+            true => "it does not serve this kind of search",
+            false => "reductions are off",
+        });
+        finding
     }
 
     /// What a fault in the last state of a replay means.
@@ -200,7 +211,7 @@ pub fn check(
         let mut observed = Vec::new();
         group.iter().for_each(|(_, query)| query.for_each_expr(&mut |expr| observed.push(expr)));
         if let Err(reason) = with_checker(network, &observed, options, budget, |checker| {
-            answer(checker, group, report)
+            answer(checker, group, &mut |index, finding| report(index, checker.explained(finding)))
         }) {
             group.iter().for_each(|&(index, _)| report(index, reason.clone().into()));
         }

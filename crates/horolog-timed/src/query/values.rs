@@ -176,6 +176,7 @@ impl Checker<'_> {
                 None => settle(goal, outcome, cost, report),
                 Some(index) => {
                     open[index].cost.add(cost.stats, cost.elapsed);
+                    open[index].cost.reductions.merge(&cost.reductions);
                     open[index].answer =
                         self.conclude(compiler, open[index], outcome, round).transpose();
                 }

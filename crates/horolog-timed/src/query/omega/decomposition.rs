@@ -67,14 +67,15 @@ impl Checker<'_> {
                     if rank(&answer) == DECISIVE {
                         budget.stop(Limit::Cancelled);
                     }
-                    let _ = sender.send((answer, cost.stats));
+                    let _ = sender.send((answer, cost));
                 });
             }
             drop(sender);
             loop {
                 match receiver.recv_timeout(INTERVAL) {
                     Ok((answer, more)) => {
-                        stats += more;
+                        stats += more.stats;
+                        cost.reductions.merge(&more.reductions);
                         if rank(&answer) > rank(&best) {
                             best = answer;
                         }

@@ -123,19 +123,22 @@ fn letters(compiler: &mut TestCompiler<'_, '_>, all: &[Predicate]) -> Result<Vec
 
 /// Looks for a run that the claim accepts. The verdict is `Satisfied` if there is none.
 pub fn refute(network: &Network, claim: &Claim, options: &Options, budget: &Budget) -> Finding {
-    let mut cost = Cost::default();
     let mut observed = Vec::new();
     claim.propositions.iter().for_each(|p| p.for_each_expr(&mut |expr| observed.push(expr)));
     let decided = with_checker(network, &observed, options, budget, |checker| {
-        let tests = letters(&mut TestCompiler::new(checker.program), &claim.propositions)?;
-        Ok(match checker.accepted_by_parts(&claim.automaton, &tests, &mut cost)? {
-            Some(run) => Finding::new(Verdict::Violated, Some(run)),
-            None => {
-                checker.for_lack_of_runs(Verdict::Satisfied, checker.zeno(Zeno::Exclude), &cost)
-            }
-        })
+        let mut cost = Cost::default();
+        let finding = checker.refuted(claim, &mut cost).unwrap_or_else(|finding| finding);
+        checker.explained(finding.costing(cost))
     });
-    decided
-        .map_or_else(Finding::from, |found| found.unwrap_or_else(|finding: Finding| finding))
-        .costing(cost)
+    decided.unwrap_or_else(Finding::from)
+}
+
+impl Checker<'_> {
+    fn refuted(&self, claim: &Claim, cost: &mut Cost) -> Result<Finding, Finding> {
+        let tests = letters(&mut TestCompiler::new(self.program), &claim.propositions)?;
+        Ok(match self.accepted_by_parts(&claim.automaton, &tests, cost)? {
+            Some(run) => Finding::new(Verdict::Violated, Some(run)),
+            None => self.for_lack_of_runs(Verdict::Satisfied, self.zeno(Zeno::Exclude), cost),
+        })
+    }
 }

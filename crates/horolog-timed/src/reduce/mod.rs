@@ -1,0 +1,8 @@
+//! Reductions: ways to skip states that a query cannot need.
+//!
+//! Each has a submodule, whose first lines state what it preserves. A search notes what it made of
+//! each in the [`Reductions`] of its cost, and so they reach the finding.
+
+mod report;
+
+pub use self::report::{Reduction, Reductions, Usage};
