@@ -25,7 +25,7 @@ const SHORT_PERIOD_RATION: u64 = 1_000;
 
 /// What a search of a guessing graph comes to.
 enum Round {
-    Settled(Option<Run>),
+    Settled(Option<Box<Run>>),
     /// It found a Zeno cycle, which these clocks spoil.
     Spoilt(Watched),
 }
@@ -61,7 +61,7 @@ impl Checker<'_> {
         };
         while let Some(mut known) = watched.take() {
             match self.guess(runs, &known, plain, cost)? {
-                Round::Settled(run) => return Ok(run),
+                Round::Settled(run) => return Ok(run.map(|run| *run)),
                 Round::Spoilt(more) => {
                     let before = known.clone();
                     known.paired.extend(more.paired);
@@ -136,7 +136,7 @@ impl Checker<'_> {
                     |run: &Run| !matches!(run.ending, Ending::Loop { fixed_delays: false, .. });
                 return Ok(match lasso_run(space, lasso, true)?.filter(certain) {
                     None => Round::Spoilt(Watched::default()),
-                    run => Round::Settled(run),
+                    run => Round::Settled(run.map(Box::new)),
                 });
             }
             let steps = Replay::new(space, lasso.stem.iter().chain(&lasso.cycle).copied()).steps;
@@ -145,7 +145,7 @@ impl Checker<'_> {
                 steps.into_iter().skip(lasso.stem.len()).map(|step| step.leg).collect();
             Ok(match Watched::spoiling(&cycle).filter(|_| !idles) {
                 Some(clocks) => Round::Spoilt(clocks),
-                None => Round::Settled(Some(shown(space, lasso, runs.zeno)?)),
+                None => Round::Settled(Some(shown(space, lasso, runs.zeno)?.into())),
             })
         };
         let round = persist(|| {
