@@ -1,25 +1,25 @@
 //! `horolog check`
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
-use std::num::NonZero;
 use std::path::PathBuf;
 
-use clap::ValueEnum;
-use horolog::{Model, Observer, Options, Outcome, Progress, Queries, SearchOrder, Verdict};
+use horolog::{Observer, Options, Outcome, Progress, Queries, Verdict};
 
 use crate::files::{EvidenceFolder, Filed};
 use crate::input::{Limits, ModelFile};
 use crate::messages::{self, Failure, delivered};
 use crate::progress::Spinner;
-use crate::{Status, json, liveness, text};
+use crate::queries::QueryList;
+use crate::{Status, json, liveness, search, text};
 
 const EXAMPLES: &str = "\
 Examples:
   horolog check fischer.tck -q 'A[] not (P1.cs && P2.cs)'
   horolog check gate.xml                  the queries stored in the model
   horolog check gate.xta gate.q --json
+  horolog check fischer.xml --set N=8     with another value of a constant
+  generate | horolog check - --format tck -q 'E<> done'
 
 Exit status: 0 all satisfied or computed, 1 some violated, 2 an error, 3 some undecided.";
 
@@ -29,89 +29,35 @@ Exit status: 0 all satisfied or computed, 1 some violated, 2 an error, 3 some un
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFile,
-    /// A file with one query on each line
-    query_file: Option<PathBuf>,
-    /// A query; may be repeated. Without any, those stored in the model are checked
-    #[arg(short, long, allow_hyphen_values = true)]
-    query: Vec<String>,
-    /// Check only the queries with these numbers, counted from 1
-    #[arg(long, value_name = "N,...", value_delimiter = ',')]
-    only: Vec<NonZero<usize>>,
+    #[command(flatten)]
+    queries: QueryList,
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
-    /// The threads of a large search [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZero<usize>>,
+    /// Also say why each reduction that a query did without was not used
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     limits: Limits,
     /// Write a file for `horolog verify` into this folder, for each verdict that has evidence
     #[arg(long, value_name = "DIR")]
     evidence: Option<PathBuf>,
-    /// The order of reachability searches
-    #[arg(long, value_enum, default_value = "auto")]
-    search: Search,
-    /// With `off`, no discrete state is skipped
-    #[arg(long, value_parser = ["on", "off"], default_value = "on")]
-    reductions: String,
-    /// Also say why each reduction that a query did without was not used
-    #[arg(short, long)]
-    verbose: bool,
+    #[command(flatten)]
+    search: search::Arguments,
     #[command(flatten)]
     liveness: liveness::Arguments,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Search {
-    Auto,
-    Bfs,
-    Dfs,
 }
 
 impl Arguments {
     fn options(&self) -> Options {
         let mut options = self.limits.options();
-        options.threads = self.threads;
-        options.reductions = self.reductions == "on";
-        options.search = match self.search {
-            Search::Auto => SearchOrder::Auto,
-            Search::Bfs => SearchOrder::BreadthFirst,
-            Search::Dfs => SearchOrder::DepthFirst,
-        };
+        self.search.apply(&mut options);
         self.liveness.apply(&mut options);
         options
     }
 
-    fn queries<'a>(&self, model: &'a Model) -> Result<Queries<'a>, Failure> {
-        let mut queries = Queries::new(model);
-        match &self.query_file {
-            Some(path) => queries.add_file(path)?,
-            None if self.query.is_empty() => queries.add_stored(),
-            None => {}
-        }
-        self.query.iter().for_each(|query| queries.add(query));
-        if queries.is_empty() {
-            return Err(Failure::Usage(
-                "there is no query to check; give one with -q, such as -q 'A[] not deadlock'"
-                    .into(),
-            ));
-        }
-        if let Some(number) = self.only.iter().find(|number| number.get() > queries.len()) {
-            return Err(Failure::Usage(format!(
-                "there is no query {number}; the last is {}",
-                queries.len()
-            )));
-        }
-        queries.retain(|index| {
-            self.only.is_empty() || self.only.iter().any(|number| number.get() == index + 1)
-        });
-        Ok(queries)
-    }
-
     fn evidence_folder(&self, queries: &Queries) -> Result<Option<EvidenceFolder>, Failure> {
-        let only: BTreeSet<usize> = self.only.iter().map(|number| number.get()).collect();
-        let numbers: Vec<usize> =
-            if only.is_empty() { (1..=queries.len()).collect() } else { Vec::from_iter(only) };
+        let numbers = self.queries.numbers(queries);
         let create = |folder: &PathBuf| EvidenceFolder::create(folder, &self.model.model, &numbers);
         self.evidence.as_ref().map(create).transpose()
     }
@@ -164,7 +110,7 @@ pub fn run(arguments: &Arguments) -> Status {
 fn check(arguments: &Arguments) -> Result<Status, Failure> {
     // The process ends with this command, which frees a large model faster than dropping it.
     let model = ManuallyDrop::new(arguments.model.load()?);
-    let (queries, options) = (arguments.queries(&model)?, arguments.options());
+    let (queries, options) = (arguments.queries.required(&model)?, arguments.options());
 
     // A second Ctrl-C does not wait. Where no handler can be set, the first one kills us.
     let cancel = options.cancel.clone();

@@ -1,21 +1,31 @@
 //! The arguments that the commands share: a model, and limits.
 
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use horolog::{Format, Model, Options};
+use horolog::{Format, Model, ModelText, Options};
 
+use crate::files;
 use crate::messages::{self, Failure};
 
 #[derive(clap::Args)]
 pub struct ModelFile {
-    /// The model; its extension picks the format
+    /// The model; its extension picks the format. With `-` and --format, standard input
     pub model: PathBuf,
     /// Read the model in this format, whatever its extension
     #[arg(long, value_parser = formats())]
     format: Option<Format>,
+    /// Give a constant another value, as in N=8 or Train.delay=5; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected a name and a value, such as N=8")?;
+    Ok((name.trim().into(), value.into()))
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
@@ -29,12 +39,25 @@ impl ModelFile {
         self.format.or_else(named) == Some(Format::Pnml)
     }
 
+    pub fn is_standard_input(&self) -> bool {
+        self.model.as_os_str() == "-"
+    }
+
+    fn text(&self) -> Result<ModelText, Failure> {
+        if !self.is_standard_input() {
+            return Ok(ModelText::load(files::input(&self.model), self.format)?);
+        }
+        let format = self.format.ok_or_else(|| {
+            Failure::Usage("a model on standard input needs --format, such as --format xml".into())
+        })?;
+        Ok(ModelText::read("<stdin>", io::stdin(), format)?)
+    }
+
     /// Reads the model, and prints its warnings.
     pub fn load(&self) -> Result<Model, Failure> {
-        let model = match self.format {
-            Some(format) => Model::load_as(&self.model, format)?,
-            None => Model::load(&self.model)?,
-        };
+        let mut text = self.text()?;
+        self.set.iter().try_for_each(|(name, value)| text.set(name, value))?;
+        let model = text.parse()?;
         messages::print_warnings(model.warnings());
         Ok(model)
     }

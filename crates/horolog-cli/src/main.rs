@@ -1,6 +1,7 @@
 //! The `horolog` executable.
 
 mod check;
+mod completions;
 mod draw;
 mod files;
 mod input;
@@ -9,6 +10,8 @@ mod liveness;
 mod messages;
 mod polynomial;
 mod progress;
+mod queries;
+mod search;
 mod text;
 mod translate;
 mod verify;
@@ -17,9 +20,15 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+const EXAMPLES: &str = "\
+Examples:
+  horolog check gate.xml                  answer the queries stored in a model
+  horolog check gate.xml --set N=8 -q 'A[] not deadlock'
+  horolog help check                      the options of a command, with more examples";
+
 /// A model checker for real-time systems.
 #[derive(Parser)]
-#[command(name = "horolog", version)]
+#[command(name = "horolog", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -31,6 +40,7 @@ enum Command {
     Verify(verify::Arguments),
     Draw(draw::Arguments),
     Translate(translate::Arguments),
+    Completions(completions::Arguments),
 }
 
 /// The exit statuses. Where several apply, the last one listed here wins.
@@ -48,6 +58,7 @@ fn main() -> ExitCode {
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
         Command::Translate(arguments) => translate::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
     };
     let status = status.unwrap_or_else(|failure| {
         messages::print_failure(&failure);

@@ -1,7 +1,7 @@
 //! Errors and warnings on standard error, with the line that they are about.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use horolog::Message;
@@ -42,12 +42,24 @@ impl Failure {
             Self::Input(error @ horolog::Error::UnknownFormat(_)) => {
                 format!("{error}; name it with --format")
             }
+            Self::Input(error @ horolog::Error::Io { path, cause })
+                if cause.kind() == io::ErrorKind::NotFound =>
+            {
+                format!("{error}{}", similar_file(path).unwrap_or_default())
+            }
             Self::Input(error) => error.to_string(),
             Self::Usage(text) => text.clone(),
             Self::Output(error) => format!("cannot write the results: {error}"),
             Self::File(path, error) => format!("cannot write {}: {error}", path.display()),
         }
     }
+}
+
+/// A question that offers the file beside the missing one whose name is nearest.
+fn similar_file(missing: &Path) -> Option<String> {
+    let entries = Path::new(".").join(missing.parent()?).read_dir().ok()?;
+    let names: Vec<_> = entries.filter_map(|e| e.ok()?.file_name().into_string().ok()).collect();
+    Some(horolog::did_you_mean(missing.file_name()?.to_str()?, names.iter().map(String::as_str)))
 }
 
 fn emit(group: Group<'_>) {

@@ -13,6 +13,7 @@
 //! # Ok::<(), horolog_model::Diagnostic>(())
 //! ```
 
+mod constants;
 mod limits;
 mod lower;
 mod munta;
@@ -29,7 +30,9 @@ mod xml;
 
 use horolog_model::{Diagnostic, FileId, Network, Sources, Span};
 
+pub use constants::{Constant, constants};
 pub use query::{QueryText, query_file};
+pub use spelling::did_you_mean;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

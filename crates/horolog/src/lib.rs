@@ -29,6 +29,7 @@
 mod draw;
 mod message;
 mod model;
+mod model_text;
 mod options;
 mod outcome;
 pub mod pita;
@@ -39,6 +40,7 @@ mod verify;
 mod watch;
 
 pub use draw::{Drawing, NoPicture};
+pub use horolog_read::did_you_mean;
 pub use horolog_search::{Emptiness, SearchOrder, Stats};
 pub use horolog_timed::{
     Assignment, Decompose, Divergence, Ending, Move, Reduction, Reductions, Run, RunStep, Snapshot,
@@ -46,6 +48,7 @@ pub use horolog_timed::{
 };
 pub use message::{Error, Message};
 pub use model::{Format, Model};
+pub use model_text::ModelText;
 pub use options::{Cancel, Options};
 pub use outcome::{Outcome, Verdict};
 pub use queries::Queries;

@@ -62,6 +62,14 @@ pub enum Error {
     /// The file's extension names no format.
     #[error("cannot tell the format of {} from its extension", .0.display())]
     UnknownFormat(PathBuf),
+    /// A constant could not be given another value.
+    #[error("cannot set `{name}`: {reason}")]
+    Constant {
+        /// The name that was given.
+        name: String,
+        /// Why not.
+        reason: String,
+    },
     /// The file is ill-formed, or past a limit.
     #[error(transparent)]
     Invalid(#[from] Message),

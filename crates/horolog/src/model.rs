@@ -5,7 +5,7 @@ use std::path::Path;
 use horolog_model::{FileId, Sources};
 use horolog_read::{Document, QueryText, pita};
 
-use crate::{Error, Message, Options, Outcome, Queries};
+use crate::{Error, Message, ModelText, Options, Outcome, Queries};
 
 /// A language that models are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,18 @@ impl Format {
             Self::EXTENSIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(extension));
         known.map(|&(_, format)| format)
     }
+
+    /// The reader of networks that takes it; `None` for polynomial automata.
+    pub(crate) fn of_networks(self) -> Option<horolog_read::Format> {
+        Some(match self {
+            Self::Tchecker => horolog_read::Format::Tchecker,
+            Self::UppaalXml => horolog_read::Format::UppaalXml,
+            Self::UppaalXta => horolog_read::Format::UppaalXta,
+            Self::Munta => horolog_read::Format::Munta,
+            Self::Pnml => horolog_read::Format::Pnml,
+            Self::Pita => return None,
+        })
+    }
 }
 
 /// A model that is read and found well-formed.
@@ -58,24 +70,26 @@ pub(crate) enum Content {
     Polynomial(Box<pita::Document>),
 }
 
-/// The text of a file. A byte-order mark picks the encoding; without one it is UTF-8.
+/// A byte-order mark picks the encoding; without one it is UTF-8.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// The text of a file.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let bytes = std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(decode(&bytes))
 }
 
 impl Model {
     /// Reads a file in the format that its extension names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let format =
-            path.extension().and_then(|extension| Format::from_extension(extension.to_str()?));
-        Self::load_as(path, format.ok_or_else(|| Error::UnknownFormat(path.into()))?)
+        ModelText::load(path, None)?.parse()
     }
 
     /// Reads a file in a given format.
     pub fn load_as(path: impl AsRef<Path>, format: Format) -> Result<Self, Error> {
-        Self::parse(&path.as_ref().display().to_string(), &read_text(path.as_ref())?, format)
+        ModelText::load(path, Some(format))?.parse()
     }
 
     /// Reads a text. Messages call it `name`.
@@ -83,16 +97,9 @@ impl Model {
         let mut sources = Sources::default();
         let file = sources.add(name, text.strip_prefix('\u{feff}').unwrap_or(text));
         let invalid = |error| Message::new(&sources, &error);
-        let format = match format {
-            Format::Tchecker => horolog_read::Format::Tchecker,
-            Format::UppaalXml => horolog_read::Format::UppaalXml,
-            Format::UppaalXta => horolog_read::Format::UppaalXta,
-            Format::Munta => horolog_read::Format::Munta,
-            Format::Pnml => horolog_read::Format::Pnml,
-            Format::Pita => {
-                let document = pita::read(file, &sources.file(file).text).map_err(invalid)?;
-                return Ok(Self { sources, content: Content::Polynomial(document.into()) });
-            }
+        let Some(format) = format.of_networks() else {
+            let document = pita::read(file, &sources.file(file).text).map_err(invalid)?;
+            return Ok(Self { sources, content: Content::Polynomial(document.into()) });
         };
         let document = horolog_read::read(format, &sources, file).map_err(invalid)?;
         Ok(Self { sources, content: Content::Network(document.into()) })

@@ -48,7 +48,7 @@ impl<'a> Lowerer<'_, 'a> {
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
         let base = self.resolve_type(&declaration.ty)?;
-        for Declarator { name, dimensions, initialiser } in &declaration.declarators {
+        for Declarator { name, dimensions, initialiser, .. } in &declaration.declarators {
             let ty = self.with_dimensions(base.ty.clone(), dimensions, name.span)?;
             let declared = Qualified { ty, ..base };
             let symbol = if declaration.typedef {

@@ -11,11 +11,13 @@ use super::lexer::Kind;
 use super::limits;
 use super::parser::{Meaning, Parser, Result};
 use super::{StoredQuery, rules};
+use crate::Constant;
 
 /// What has been read, besides the variables.
 #[derive(Default)]
 struct Items {
     constants: Vec<(String, Rational)>,
+    declarations: Vec<Constant>,
     states: Vec<State>,
     edges: Vec<Edge>,
     initial: Option<StateId>,
@@ -25,7 +27,7 @@ struct Items {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn file(mut self) -> Result<(Automaton, Vec<StoredQuery>)> {
+    pub(super) fn file(mut self) -> Result<(Automaton, Vec<Constant>, Vec<StoredQuery>)> {
         let mut items = Items::default();
         while self.peek().kind != Kind::End {
             self.item(&mut items)?;
@@ -39,18 +41,21 @@ impl<'a> Parser<'a> {
                 return Err(Diagnostic::new(span, message));
             }
         }
-        let Items { constants, states, edges, initial, queries, .. } = items;
+        let Items { constants, declarations, states, edges, initial, queries, .. } = items;
         let initial = initial.ok_or_else(|| {
             Diagnostic::new(self.peek().span, "no state is `initial`; exactly one has to be")
         })?;
-        Ok((Automaton { constants, variables: self.variables, states, edges, initial }, queries))
+        let automaton = Automaton { constants, variables: self.variables, states, edges, initial };
+        Ok((automaton, declarations, queries))
     }
 
     fn item(&mut self, items: &mut Items) -> Result<()> {
         if self.eat("const") {
             let name = self.new_name()?;
             self.expect("=")?;
+            let start = self.peek().span;
             let value = self.rational("constants")?;
+            items.declarations.push(Constant { name: name.into(), value: self.since(start) });
             self.names.insert(name, Meaning::Constant(value.clone()));
             items.constants.push((name.into(), value));
         } else if self.eat("param") {

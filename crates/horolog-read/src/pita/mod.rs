@@ -13,9 +13,9 @@ use horolog_model::{Diagnostic, FileId, Span};
 
 use self::lexer::Kind;
 use self::parser::Parser;
-use crate::QueryText;
 use crate::syntax::Dialect;
 use crate::text::Text;
+use crate::{Constant, QueryText};
 
 /// A query that a model holds, read with the names that are declared before it.
 #[derive(Clone, Debug)]
@@ -29,6 +29,8 @@ struct StoredQuery {
 pub struct Document {
     /// The model.
     pub automaton: Automaton,
+    /// Where its constants get their values.
+    pub constants: Vec<Constant>,
     /// The queries in the model's file. An ill-formed one does not spoil the others.
     pub stored_queries: Vec<QueryText>,
     /// In the order of their spans.
@@ -40,10 +42,10 @@ pub struct Document {
 /// # Errors
 /// With the first thing outside the queries that breaks a rule, or is past a limit.
 pub fn read(file: FileId, text: &str) -> Result<Document, Diagnostic> {
-    let (automaton, stored) = Parser::new(Span::new(file, 0..0), text, None)?.file()?;
+    let (automaton, constants, stored) = Parser::new(Span::new(file, 0..0), text, None)?.file()?;
     let texts = stored.iter().map(|stored| Text::verbatim(file, text, stored.span.range()));
     let stored_queries = texts.filter_map(|text| QueryText::stored(text, Dialect::Query)).collect();
-    Ok(Document { automaton, stored_queries, stored })
+    Ok(Document { automaton, constants, stored_queries, stored })
 }
 
 impl Document {

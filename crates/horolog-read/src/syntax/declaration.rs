@@ -113,7 +113,9 @@ impl<'a> Parser<'a> {
         let declarators = self.separated(",", |parser| {
             let mut declarator = parser.declarator()?;
             if !typedef && (parser.eat("=") || parser.eat(":=") || bare_value) {
+                let start = parser.token.span;
                 declarator.initialiser = Some(parser.initialiser()?);
+                declarator.initialiser_span = Some(parser.since(start));
             }
             Ok(declarator)
         })?;
@@ -132,7 +134,7 @@ impl<'a> Parser<'a> {
             });
             self.expect("]")?;
         }
-        Ok(Declarator { name, dimensions, initialiser: None })
+        Ok(Declarator { name, dimensions, initialiser: None, initialiser_span: None })
     }
 
     fn initialiser(&mut self) -> Result<Initialiser<'a>> {

@@ -162,6 +162,8 @@ pub(crate) struct Declarator<'a> {
     pub name: Name<'a>,
     pub dimensions: Vec<Dimension<'a>>,
     pub initialiser: Option<Initialiser<'a>>,
+    /// From the first token of the initialiser to its last, parentheses included.
+    pub initialiser_span: Option<Span>,
 }
 
 #[derive(Clone, Debug)]

@@ -41,7 +41,8 @@ fn statement<'a>(parser: &mut Parser<'a>) -> Result<Statement<'a>> {
 
 fn local<'a>(parser: &mut Parser<'a>) -> Result<Statement<'a>> {
     let name = parser.name()?;
-    let mut declarator = Declarator { name, dimensions: Vec::new(), initialiser: None };
+    let mut declarator =
+        Declarator { name, dimensions: Vec::new(), initialiser: None, initialiser_span: None };
     if parser.eat("=") {
         declarator.initialiser = Some(Initialiser::Value(parser.expression()?));
     } else if parser.at("[") {

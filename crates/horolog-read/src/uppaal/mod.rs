@@ -1,6 +1,7 @@
 //! UPPAAL's formats: XML and XTA, each in today's syntax or that of version 3.
 
 mod automaton;
+pub(crate) mod constants;
 mod grammar;
 mod nta;
 mod system;
@@ -14,18 +15,23 @@ use crate::text::Text;
 use crate::{Document, Result, xml};
 use tree::Model;
 
+/// The names that the outermost element may have.
+const ROOTS: &[&str] = &["nta", "project"];
+
 pub(crate) fn read_xml(file: FileId, source: &str) -> Result<Document> {
-    let root = xml::parse(file, source, &["nta", "project"])?;
+    let root = xml::parse(file, source, ROOTS)?;
     in_either_syntax(source, |dialect| nta::model(&root, dialect))
 }
 
 pub(crate) fn read_xta(file: FileId, source: &str) -> Result<Document> {
     let text = Text::verbatim(file, source, 0..source.len());
-    in_either_syntax(source, |dialect| {
-        let mut model = Model::default();
-        Parser::whole(&text, dialect, |parser| parser.system_definition(&mut model))?;
-        Ok(model)
-    })
+    in_either_syntax(source, |dialect| xta_model(&text, dialect))
+}
+
+fn xta_model<'a>(text: &'a Text<'a>, dialect: Dialect) -> Result<Model<'a>> {
+    let mut model = Model::default();
+    Parser::whole(text, dialect, |parser| parser.system_definition(&mut model))?;
+    Ok(model)
 }
 
 /// No file says which syntax it has, so that of version 3 is for those that fail in today's.

@@ -1,0 +1,61 @@
+//! The arguments that say which queries a command is about.
+
+use std::collections::BTreeSet;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use horolog::{Model, Queries};
+
+use crate::files;
+use crate::messages::Failure;
+
+#[derive(clap::Args)]
+pub struct QueryList {
+    /// A file with one query on each line
+    query_file: Option<PathBuf>,
+    /// A query; may be repeated. Without any, those stored in the model are checked
+    #[arg(short, long, allow_hyphen_values = true)]
+    query: Vec<String>,
+    /// Check only the queries with these numbers, counted from 1
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    only: Vec<NonZero<usize>>,
+}
+
+impl QueryList {
+    /// The queries, of which there may be none.
+    pub fn load<'a>(&self, model: &'a Model) -> Result<Queries<'a>, Failure> {
+        let mut queries = Queries::new(model);
+        match &self.query_file {
+            Some(path) => queries.add_file(files::input(path))?,
+            None if self.query.is_empty() => queries.add_stored(),
+            None => {}
+        }
+        self.query.iter().for_each(|query| queries.add(query));
+        let last = queries.len();
+        if let Some(number) = self.only.iter().find(|number| number.get() > last && last > 0) {
+            return Err(Failure::Usage(format!("there is no query {number}; the last is {last}")));
+        }
+        queries.retain(|index| {
+            self.only.is_empty() || self.only.iter().any(|number| number.get() == index + 1)
+        });
+        Ok(queries)
+    }
+
+    /// The queries, of which there is at least one.
+    pub fn required<'a>(&self, model: &'a Model) -> Result<Queries<'a>, Failure> {
+        let queries = self.load(model)?;
+        if queries.is_empty() {
+            return Err(Failure::Usage(
+                "there is no query to check; give one with -q, such as -q 'A[] not deadlock'"
+                    .into(),
+            ));
+        }
+        Ok(queries)
+    }
+
+    /// The number that the user knows each of the loaded queries by.
+    pub fn numbers(&self, queries: &Queries) -> Vec<usize> {
+        let only: BTreeSet<usize> = self.only.iter().map(|number| number.get()).collect();
+        if only.is_empty() { (1..=queries.len()).collect() } else { Vec::from_iter(only) }
+    }
+}

@@ -1,0 +1,40 @@
+//! The options of `horolog check` that steer its searches.
+
+use std::num::NonZero;
+
+use clap::ValueEnum;
+use horolog::{Options, SearchOrder};
+
+#[derive(clap::Args)]
+#[group(id = "searches")]
+#[command(next_help_heading = "Search")]
+pub struct Arguments {
+    /// The threads of a large search [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// The order of reachability searches
+    #[arg(long, value_enum, default_value = "auto")]
+    search: Search,
+    /// With `off`, no discrete state is skipped
+    #[arg(long, value_parser = ["on", "off"], default_value = "on")]
+    reductions: String,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Search {
+    Auto,
+    Bfs,
+    Dfs,
+}
+
+impl Arguments {
+    pub fn apply(&self, options: &mut Options) {
+        options.threads = self.threads;
+        options.reductions = self.reductions == "on";
+        options.search = match self.search {
+            Search::Auto => SearchOrder::Auto,
+            Search::Bfs => SearchOrder::BreadthFirst,
+            Search::Dfs => SearchOrder::DepthFirst,
+        };
+    }
+}
