@@ -14,6 +14,7 @@ pub mod pita;
 mod query;
 mod rewrite;
 mod source;
+mod template;
 mod trim;
 mod visit;
 
@@ -28,4 +29,5 @@ pub use network::{
 pub use operator::{ArithmeticError, BinaryOp, RealOp, UnaryOp};
 pub use query::{Extremum, Logic, Predicate, Query, Term};
 pub use source::{Diagnostic, Position, SourceFile, Sources, Span};
+pub use template::{Template, Transition};
 pub use trim::trim;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    Cell, CellId, Conjunct, Diagnostic, EventId, Function, LocationId, Place, ProcessId, Span, Stmt,
+    Cell, CellId, Conjunct, Diagnostic, EventId, Function, LocationId, Place, ProcessId, Span,
+    Stmt, Template,
 };
 
 /// A network of timed automata.
@@ -22,6 +23,8 @@ pub struct Network {
     pub functions: Vec<Function>,
     /// The processes, in the order in which they receive a broadcast.
     pub processes: Vec<Process>,
+    /// What the processes are instances of; empty in a format without templates.
+    pub templates: Vec<Template>,
     /// The names of the events.
     pub events: Vec<String>,
     /// The ways in which edges with an [`Action::Event`] move together.

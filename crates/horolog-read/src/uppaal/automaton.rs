@@ -43,7 +43,7 @@ pub(super) fn instantiate<'a>(
         Expansion { transition, selected: Vec::new(), checked: false, edges: &mut edges }
             .select(lowerer, 1)?;
     }
-    if template.branch_points > 0 {
+    if !template.branch_points.is_empty() {
         edges = bypass_branch_points(lowerer, template, edges)?;
     }
     if let Some(span) = edges.iter().find_map(|edge| urgent_clock_guard(&lowerer.network, edge)) {
@@ -196,7 +196,7 @@ fn bypass_branch_points(
     edges: Vec<Edge>,
 ) -> Result<Vec<Edge>> {
     let branch_point = |vertex: LocationId| vertex.index().checked_sub(template.locations.len());
-    let mut branches = vec![Vec::new(); template.branch_points];
+    let mut branches = vec![Vec::new(); template.branch_points.len()];
     let mut unfinished = Vec::new();
     for edge in edges.into_iter().rev() {
         let Some(point) = branch_point(edge.source) else {

@@ -72,7 +72,8 @@ fn template<'a>(element: &'a Element, dialect: Dialect) -> Result<Template<'a>> 
     }
     for branch_point in element.all("branchpoint") {
         ids.declare(branch_point.required_attribute("id")?)?;
-        template.branch_points += 1;
+        let points = position(branch_point).into_iter().collect();
+        template.branch_points.push(Arc::new(Drawing { points, labels: Vec::new() }));
     }
     if let Some(init) = element.child("init")? {
         template.initial = Some(referent(init, &ids)?).filter(|&at| at < template.locations.len());

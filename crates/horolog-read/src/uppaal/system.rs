@@ -25,13 +25,20 @@ struct Blueprint<'a> {
 struct Builder<'a> {
     lowerer: Lowerer<'static, 'a>,
     blueprints: HashMap<&'a str, Rc<Blueprint<'a>>>,
+    /// By name, the index of each template that has an instance.
+    templates: HashMap<&'a str, usize>,
     has_priorities: bool,
 }
 
 pub(super) fn build(model: Model, dialect: Dialect) -> Result<Document> {
     let mut lowerer = Lowerer::for_model(dialect);
     lowerer.warnings = model.warnings;
-    let mut builder = Builder { lowerer, blueprints: HashMap::default(), has_priorities: false };
+    let mut builder = Builder {
+        lowerer,
+        blueprints: HashMap::default(),
+        templates: HashMap::default(),
+        has_priorities: false,
+    };
     match model.items.iter().find(|item| matches!(item, Item::Unsupported(..))) {
         // The rest of such a model may use names and forms that mean nothing here.
         Some(Item::Unsupported(feature, span)) => builder.lowerer.abandon(*span, feature),
@@ -193,6 +200,13 @@ impl<'a> Builder<'a> {
             }
             match (item, &blueprint.base) {
                 (Item::Template(template), _) => {
+                    let network = lowerer.network.to_mut();
+                    let index = *self.templates.entry(template.name.text).or_insert_with(|| {
+                        network.templates.push(template.outline());
+                        network.templates.len() - 1
+                    });
+                    let id = ProcessId::new(network.processes.len());
+                    network.templates[index].processes.push(id);
                     return automaton::instantiate(lowerer, template, name, priority);
                 }
                 (Item::Instance(instance), Some(base)) => {

@@ -44,7 +44,7 @@ pub(super) struct Template<'a> {
     pub items: Vec<Item<'a>>,
     pub locations: Vec<Vertex<'a>>,
     /// Branch points are numbered after the locations.
-    pub branch_points: usize,
+    pub branch_points: Vec<Arc<Drawing>>,
     pub initial: Option<usize>,
     pub transitions: Vec<Transition<'a>>,
 }
@@ -80,5 +80,21 @@ impl<'a> Template<'a> {
     pub fn new(name: Name<'a>, parameters: Vec<Parameter<'a>>) -> Self {
         let (items, locations, branch_points, initial, transitions) = Default::default();
         Self { name, parameters, items, locations, branch_points, initial, transitions }
+    }
+
+    /// What pictures and traces need of it, as yet without instances.
+    pub fn outline(&self) -> horolog_model::Template {
+        let transitions = self.transitions.iter().map(|one| horolog_model::Transition {
+            source: one.source,
+            target: one.target,
+            drawing: one.drawing.clone(),
+            span: one.span,
+        });
+        horolog_model::Template {
+            name: self.name.text.into(),
+            processes: Vec::new(),
+            branch_points: self.branch_points.clone(),
+            transitions: transitions.collect(),
+        }
     }
 }

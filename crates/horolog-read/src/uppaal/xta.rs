@@ -28,7 +28,8 @@ impl<'a> Parser<'a> {
         }
         let mut names = Names::default();
         template.locations = self.clause("state", |parser| parser.state(&mut names))?;
-        template.branch_points = self.clause("branchpoint", |p| names.declare(p.name()?))?.len();
+        template.branch_points =
+            self.clause("branchpoint", |p| names.declare(p.name()?).map(|_| Arc::default()))?;
         let count = template.locations.len();
         let location = |parser: &mut Self| match parser.vertex(&names)? {
             index if index < count => Ok(index),
