@@ -71,7 +71,11 @@ impl<'a> Text<'a> {
     /// The text for display: trimmed, and with plain line ends.
     pub fn shown(&self) -> String {
         let text = self.content.trim();
-        if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() }
+        if text.contains('\r') {
+            text.replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            text.to_owned()
+        }
     }
 
     /// Where the whole text stands.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use horolog_model::{Diagnostic, FileId, Span};
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, escape};
+use quick_xml::{Reader, XmlVersion, escape};
 
 use crate::syntax::tree::Name;
 use crate::text::Text;
@@ -135,11 +135,13 @@ impl<'a> Builder<'a> {
             .and_then(|rest| escape::resolve_xml_entity(rest.strip_suffix(';')?))
         {
             Some(character) => Ok(character.into()),
-            None => escape::unescape(raw).map_err(|_| {
-                let message = "this is none of XML's own entities; `&` itself is written `&amp;`";
-                Diagnostic::new(Span::new(self.file, range), message)
-            }),
+            None => escape::unescape(raw).map_err(|_| self.unknown_entity(range)),
         }
+    }
+
+    fn unknown_entity(&self, range: Range<usize>) -> Diagnostic {
+        let message = "this is none of XML's own entities; `&` itself is written `&amp;`";
+        Diagnostic::new(Span::new(self.file, range), message)
     }
 
     fn start(&mut self, tag: &BytesStart, range: Range<usize>) -> Result<()> {
@@ -149,10 +151,11 @@ impl<'a> Builder<'a> {
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|error| self.malformed(range.start, error))?;
             let value = self.locate(&*attribute.value);
-            let mut text = Text::verbatim(self.file, self.source, value.clone());
-            if text.as_str().contains('&') {
-                text = Text::detached(self.unescape(value)?, text.origin());
-            }
+            let normal = attribute.normalized_value(XmlVersion::Implicit1_0);
+            let text = match normal.map_err(|_| self.unknown_entity(value.clone()))? {
+                Cow::Borrowed(_) => Text::verbatim(self.file, self.source, value),
+                Cow::Owned(changed) => Text::detached(changed.into(), Span::new(self.file, value)),
+            };
             element.attributes.push((&self.source[self.locate(attribute.key.into_inner())], text));
         }
         self.open.push(element);

@@ -164,13 +164,11 @@ impl<'a> Scanner<'a> {
             text.push(rest[..plain].into(), self.at..self.at + plain);
             self.at += plain;
             // Munta has no escapes, but other programs that write its files do.
-            let code =
-                || char::from_u32(u32::from_str_radix(rest.get(plain + 2..plain + 6)?, 16).ok()?);
             let (character, len) = match rest.as_bytes()[plain..] {
                 [b'"', ..] => break,
                 [_, b'n' | b'r' | b't', ..] => (' ', 2),
                 [_, quoted @ (b'"' | b'\\' | b'/'), ..] => (quoted.into(), 2),
-                [_, b'u', ..] if let Some(character) = code() => (character, 6),
+                [_, b'u', ..] if let Some(escape) = unicode_escape(&rest[plain..]) => escape,
                 _ => ('\\', 1),
             };
             text.push(character.to_string().into(), self.at..self.at + len);
@@ -179,4 +177,12 @@ impl<'a> Scanner<'a> {
         self.at += 1;
         Ok(text)
     }
+}
+
+/// The character that `text` starts to spell as `\uXXXX`, or as two of those, and their length.
+fn unicode_escape(text: &str) -> Option<(char, usize)> {
+    const LEN: usize = r"\uXXXX".len();
+    let unit = |at| u16::from_str_radix(text.get(at..at + LEN)?.strip_prefix(r"\u")?, 16).ok();
+    let character = char::decode_utf16([0, LEN].into_iter().map_while(unit)).next()?.ok()?;
+    Some((character, LEN * character.len_utf16()))
 }

@@ -200,7 +200,7 @@ impl<'a> Reader<'a> {
                     drawing.labels.push(self.defer(process, id.index(), Role::Invariant, attribute))
                 }
                 "labels" => {
-                    let lines = self.source[attribute.value].lines();
+                    let lines = self.source[attribute.value].split(['\n', '\r']);
                     let lists = lines.filter_map(|line| line.split('#').next());
                     for label in lists.flat_map(|list| list.split(',')).map(str::trim) {
                         if !label.is_empty() {

@@ -6,6 +6,7 @@ mod limits;
 mod messages;
 mod outline;
 mod queries;
+mod saved;
 mod trim;
 mod uppaal;
 
