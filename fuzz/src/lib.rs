@@ -5,7 +5,7 @@
 
 mod meaning;
 
-use horolog_model::{Diagnostic, FileId, Sources};
+use horolog_model::{Diagnostic, FileId, Query, Sources};
 use horolog_omega::{Automaton, Error, Formula};
 use horolog_read::{Document, QueryText, pita, query_file, read};
 
@@ -41,7 +41,13 @@ fn add_queries(meaning: &mut Meaning, sources: &Sources, model: &Document, texts
     for text in texts {
         text.text();
         sources.text(text.span());
-        meaning.add(&accepted(sources, model.query(text)));
+        match accepted(sources, model.query(text)) {
+            // These hold the user's text with its line ends, for another reader.
+            Some(Query::Temporal(_, raw, _) | Query::Never(raw, _)) => {
+                raw.split_whitespace().for_each(|word| meaning.add(&word))
+            }
+            query => meaning.add(&query),
+        }
     }
 }
 
