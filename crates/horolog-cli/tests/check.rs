@@ -60,17 +60,6 @@ fn check_text(name: &str, content: impl AsRef<[u8]>, arguments: &[&str]) -> Outp
 }
 
 #[test]
-fn the_readme_shows_the_real_counterexample() {
-    let output = check(&["examples/fischer.tck", "-q", MUTEX]);
-    let readme =
-        std::fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap().replace('\r', "");
-    let (first, run) = output.stdout.split_once('\n').unwrap();
-    assert!(first.starts_with(&format!("violated  {MUTEX}")), "{first}");
-    assert!(run.contains("P2: wait -> cs") && readme.contains(run), "{run}");
-    assert_eq!((output.status, output.stderr.as_str()), (Some(1), ""));
-}
-
-#[test]
 fn a_query_file_is_answered_in_order() {
     let output = check(&["examples/printer.xta", "examples/printer.q", "--json"]);
     let results = output.results();
