@@ -51,27 +51,34 @@ fn add_queries(meaning: &mut Meaning, sources: &Sources, model: &Document, texts
     }
 }
 
-/// A network, and the queries that it stores.
+/// A text as a model and, after a form feed, a file of queries about it.
+fn model_and_queries(text: &str) -> Option<(Sources, FileId, Vec<QueryText>)> {
+    let (model, queries) = text.split_once('\x0c').unwrap_or((text, ""));
+    let (mut sources, file) = sources_of(model);
+    let queries = sources.add("queries", queries);
+    let queries = accepted(&sources, query_file(&sources, queries))?;
+    Some((sources, file, queries))
+}
+
+/// A network and its queries.
 pub fn network(format: Format, bytes: &[u8]) {
     saved_both_ways(bytes, |text| {
-        let (sources, file) = sources_of(text);
+        let (sources, file, queries) = model_and_queries(text)?;
         let document = accepted(&sources, read(format, &sources, file))?;
         document.warnings.iter().for_each(|warning| locate(&sources, warning));
         let mut meaning = Meaning::of(&document.network);
         add_queries(&mut meaning, &sources, &document, &document.stored_queries);
+        add_queries(&mut meaning, &sources, &document, &queries);
         Some(meaning)
     });
 }
 
-/// A polynomial automaton with its stored queries; after a form feed, a file of further queries.
+/// A polynomial automaton and its queries.
 pub fn polynomial(bytes: &[u8]) {
     saved_both_ways(bytes, |text| {
-        let (model, queries) = text.split_once('\x0c').unwrap_or((text, ""));
-        let (mut sources, file) = sources_of(model);
-        let document = accepted(&sources, pita::read(file, model))?;
+        let (sources, file, queries) = model_and_queries(text)?;
+        let document = accepted(&sources, pita::read(file, &sources.file(file).text))?;
         let mut meaning = Meaning::of(&document.automaton);
-        let queries = sources.add("queries", queries);
-        let queries = accepted(&sources, query_file(&sources, queries))?;
         for text in document.stored_queries.iter().chain(&queries) {
             text.text();
             meaning.add(&accepted(&sources, document.query(text)));
