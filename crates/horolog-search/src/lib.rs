@@ -7,14 +7,13 @@ mod emptiness;
 mod reach;
 mod space;
 mod store;
+mod successors;
 mod threads;
 
 pub use budget::{Budget, Limit, Stats};
 pub use emptiness::{Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness};
 pub use reach::{End, ReachOptions, Reached, SearchOrder, reach};
-pub use space::{
-    Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace, Successor,
-    Successors,
-};
-pub use store::{ExtentId, Extents};
+pub use space::{Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace};
+pub use store::{Dictionary, Name};
+pub use successors::{Successor, Successors};
 pub use threads::spawn;

@@ -267,6 +267,10 @@ impl Stepper<'_> {
         formula: &Formula,
         visit: &mut Visitor<'_>,
     ) -> Result<(), Failed> {
+        if matches!(formula, Formula::Deadlock(true)) && self.deadlocks.zones().is_empty() {
+            return Ok(());
+        }
+        self.open_zone();
         let overflowed =
             formula.for_each_piece(&self.zone, self.deadlocks.zones(), self.budget, visit);
         self.overflowed |= self.m.heed(overflowed)?;

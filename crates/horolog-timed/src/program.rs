@@ -60,6 +60,9 @@ pub(crate) struct Lead {
 
 #[derive(Default)]
 pub(crate) struct LocationCode {
+    pub process: u32,
+    /// Its number among the locations of all processes.
+    pub number: u32,
     pub leads: Vec<Lead>,
     /// The edges that wait for a fixed signal, sorted.
     follows: Vec<(Signal, EdgeNo)>,
@@ -114,6 +117,9 @@ pub(crate) struct Program<'a> {
     pub clock_facts: ClockFacts,
     pub edges: Vec<EdgeCode>,
     pub locations: Vec<Vec<LocationCode>>,
+    pub location_count: usize,
+    /// The processes with a lead in some location.
+    pub leaders: Vec<u32>,
     /// Each cell's index in `channels`, which starts with a blank for the other cells.
     channel_index: Vec<u32>,
     channels: Vec<ChannelCode>,
@@ -149,6 +155,8 @@ impl<'a> Program<'a> {
             compiler: Compiler::new(network),
             edges: Vec::new(),
             locations: Vec::new(),
+            location_count: 0,
+            leaders: Vec::new(),
             channel_index,
             channels,
             vectors: Vec::new(),
@@ -256,7 +264,17 @@ impl<'a> Program<'a> {
                 let mut invariant = self.compiler.guard(&location.invariant);
                 let ceilings = invariant.fixed.extract_if(.., |atom| atom.right == 0).collect();
                 let (urgent, committed) = (location.urgent, location.committed);
-                LocationCode { ceilings, invariant, urgent, committed, ..LocationCode::default() }
+                let number = self.location_count as u32;
+                self.location_count += 1;
+                LocationCode {
+                    process: index,
+                    number,
+                    ceilings,
+                    invariant,
+                    urgent,
+                    committed,
+                    ..LocationCode::default()
+                }
             })
             .collect();
         let mut seen = SeenChannels::default();
@@ -326,6 +344,9 @@ impl<'a> Program<'a> {
                     }
                 }
             }
+        }
+        if locations.iter().any(|location| !location.leads.is_empty()) {
+            self.leaders.push(index);
         }
         if locations.iter().any(|location| !location.invariant.is_empty()) {
             self.with_invariant_code.push(index);

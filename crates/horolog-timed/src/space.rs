@@ -1,6 +1,8 @@
 //! A system as a state space for the searches.
 
-use horolog_search::{Budget, Explorer, Halt, Order, State, StateSpace, Successors};
+use horolog_search::{
+    Budget, Dictionary, Explorer, Halt, Name, Order, State, StateSpace, Successors,
+};
 
 use crate::code::{Failed, Fault};
 use crate::step::Stepper;
@@ -57,11 +59,20 @@ impl<'a> Space<'a> {
 
 impl Walker<'_> {
     /// Appends the successors of a state, or the initial states.
-    #[inline]
     pub fn step(&mut self, from: Option<State<'_>>, out: &mut Successors) -> Result<(), Fault> {
+        self.step_named(from, None, out)
+    }
+
+    #[inline(always)]
+    fn step_named(
+        &mut self,
+        from: Option<State<'_>>,
+        name: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Fault> {
         let result = match from {
             Some(state) => {
-                self.stepper.load(state);
+                self.stepper.load(state, name);
                 self.mode.expand(&mut self.stepper, state, out)
             }
             None => self.mode.initial(&mut self.stepper, out),
@@ -84,7 +95,16 @@ impl Explorer for Walker<'_> {
     }
 
     fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        self.step(Some(state), out).map_err(halt)?;
+        self.expand_named(state, None, out)
+    }
+
+    fn expand_named(
+        &mut self,
+        state: State<'_>,
+        name: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
+        self.step_named(Some(state), name, out).map_err(halt)?;
         self.mode.inspect(&mut self.stepper)
     }
 }
@@ -100,6 +120,10 @@ impl StateSpace for Space<'_> {
 
     fn explorer(&self) -> Box<dyn Explorer + '_> {
         Box::new(self.walker())
+    }
+
+    fn dictionary(&self) -> Option<&Dictionary> {
+        Some(&self.system.knowledge.contexts)
     }
 
     fn has_extents(&self) -> bool {

@@ -13,6 +13,7 @@ use crate::code::Layout;
 use crate::entry::{Entry, Scale};
 use crate::firing::Firing;
 use crate::program::{EdgeNo, Program};
+use crate::step::Knowledge;
 
 /// How much room bounds and values get. A search that finds it too little starts again with more.
 #[derive(Clone, Copy, Debug)]
@@ -68,9 +69,13 @@ pub(crate) struct System<'a> {
     /// For each edge, the clocks whose entry it changes.
     touched: Vec<Range<u32>>,
     touched_clocks: Vec<u16>,
-    /// For each edge whose effect on the shape and the clocks is always the same, the number of
-    /// constraints that its guard always has.
-    pub steady: Vec<Option<u32>>,
+    /// For each edge, whether its effect on the shape is always the same.
+    pub steady: Vec<bool>,
+    /// For each process, the clocks whose entries depend on its location.
+    pub clocks_of: Vec<Vec<u16>>,
+    /// Whether a state's locations alone say how time passes in it, and no diagonal cuts its zone.
+    pub has_plain_timing: bool,
+    pub knowledge: Knowledge,
     pub pairs: Vec<Pair>,
     /// The cuts that matter at each location of each process, and everywhere.
     pub cuts_at: Vec<Vec<Vec<CutId>>>,
@@ -158,6 +163,11 @@ impl<'a> System<'a> {
             touched: Vec::new(),
             touched_clocks: Vec::new(),
             steady: Vec::new(),
+            clocks_of: Vec::new(),
+            has_plain_timing: program.with_invariant_code.is_empty()
+                && program.with_urgent_sends.is_empty()
+                && pairs.is_empty(),
+            knowledge: Knowledge::default(),
             cuts_at: needs.at.iter().map(|at| at.iter().map(cut_ids).collect()).collect(),
             cuts_everywhere: cut_ids(&needs.everywhere),
             pairs,
@@ -178,13 +188,9 @@ impl<'a> System<'a> {
             users.first.start = system.entries.len() as u32;
             system.entries.extend([entry; 2]);
         }
-        let steady = |(edge, number): (&crate::program::EdgeCode, u32)| {
-            let own = |&clock: &u16| system.users[usize::from(clock)].others.is_empty();
-            let steady = program.clock_facts.steady_writes[number as usize]
-                && system.touched(EdgeNo(number)).iter().all(own);
-            steady.then_some(edge.guard.fixed.len() as u32)
-        };
-        system.steady = program.edges.iter().zip(0..).map(steady).collect();
+        let own = |&clock: &u16| system.users[usize::from(clock)].others.is_empty();
+        let steady = |edge| system.touched(EdgeNo(edge)).iter().all(own);
+        system.steady = (0..program.edges.len() as u32).map(steady).collect();
         Ok(system)
     }
 
@@ -215,6 +221,8 @@ impl<'a> System<'a> {
             self.touched_clocks.extend(changed.map(|(&clock, _)| clock));
             self.touched.push(first..self.touched_clocks.len() as u32);
         }
+        let varying = columns.iter().filter(|(_, at)| at.iter().any(|&entry| entry != at[0]));
+        self.clocks_of.push(varying.map(|(&clock, _)| clock).collect());
         for (clock, entries) in columns {
             let column = Column {
                 cell: program.location_cell(process) as u32,

@@ -3,7 +3,7 @@
 use super::partition::Partition;
 use super::trail::Trail;
 use super::{ReachOptions, Reached, explore, report};
-use crate::store::{Hash, Stored};
+use crate::store::{Extent, Hash, Stored};
 use crate::{Budget, Path, State, StateSpace};
 
 /// In place of a number.
@@ -83,7 +83,11 @@ impl<'a> Maximal<'a> {
         let number =
             |node: u32| self.numbers[owner].get(node as usize).filter(|&&n| n != TRANSIENT);
         let wanted = |node| wanted.is_none_or(|wanted| number(node).is_some_and(|&n| wanted(n)));
-        let (node, equal) = self.partitions[owner].states.cover(hash, state, wanted)?;
+        let (node, equal) = self.partitions[owner].states.cover(
+            (hash, state.key),
+            Extent::Words(state.extent),
+            wanted,
+        )?;
         Some((*number(node)?, equal))
     }
 }

@@ -1,5 +1,6 @@
 //! Reachability with subsumption, on one thread or on many.
 
+mod batch;
 mod maximal;
 mod parallel;
 mod partition;
@@ -9,8 +10,9 @@ mod waiting;
 
 use std::time::{Duration, Instant};
 
+use self::batch::Batch;
 pub(crate) use self::maximal::Maximal;
-use self::partition::{Batch, Interruption, Partition};
+use self::partition::{Brood, Interruption, Partition};
 use self::trail::Trail;
 use crate::{Budget, Limit, Path, StateSpace, Stats};
 
@@ -128,17 +130,17 @@ fn solo(
 ) -> Result<(), Interruption> {
     let start = Instant::now();
     let mut explorer = space.explorer();
-    let mut batch = Batch::new(space.key_words());
-    partition.start(&mut *explorer, &mut batch)?;
-    partition.offer_all(&mut batch)?;
+    let (mut brood, mut batches) = (Brood::new(space), [Batch::new(space.key_words())]);
+    partition.start(&mut *explorer, &mut brood)?;
+    (0..brood.len()).try_for_each(|index| partition.offer(brood.get(index)))?;
     if options.threads > 1 && options.solo_states == 0 {
         return Ok(());
     }
     let mut reported = 0;
     while partition.waiting.len() > 0 {
         budget.check()?;
-        partition.expand_some(&mut *explorer, &mut batch, |_| true)?;
-        partition.offer_all(&mut batch)?;
+        partition.expand_some(&mut *explorer, &mut brood, (&mut batches, 0))?;
+        partition.offer_all(&mut batches[0])?;
         if partition.visited >= reported + REPORT_EVERY {
             budget.add_visited(REPORT_EVERY);
             reported += REPORT_EVERY;

@@ -11,10 +11,10 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::Duration;
 
-use super::partition::{Batch, Interruption, Origin, Partition};
-use super::trail::Link;
+use super::batch::Batch;
+use super::partition::{Brood, Interruption, Partition};
 use super::{MAX_THREADS, REPORT_EVERY, ReachOptions};
-use crate::store::{Antichains, Hash};
+use crate::store::Antichains;
 use crate::{Budget, Limit, StateSpace};
 
 /// The successors in a full batch for another thread.
@@ -86,20 +86,15 @@ fn spread(first: &mut Partition<'_>, partitions: &mut [Partition<'_>]) -> Result
         .for_each(|partition| partition.has_been_wasteful = first.has_been_wasteful);
     while let Some((stored, depth)) = first.waiting.pop() {
         if first.trail.claim(stored.node) {
-            let (state, link) = (first.states.state(&stored), Link::alias(first.node(stored)));
-            let hash = Hash::of(state.key);
-            partitions[hash.partition(threads)]
-                .offer(state, Origin { hash, link, depth, greatest: false })?;
+            let offer = first.hand_over(&stored, depth);
+            partitions[offer.hash.partition(threads)].offer(offer)?;
         }
     }
     // What is not there yet is expanded.
     for stored in first.states.iter() {
-        let (state, link) = (first.states.state(&stored), Link::alias(first.node(stored)));
-        let hash = Hash::of(state.key);
-        let partition = &mut partitions[hash.partition(threads)];
-        if let Some((copy, _)) =
-            partition.store(state, Origin { hash, link, depth: 0, greatest: false })?
-        {
+        let offer = first.hand_over(&stored, 0);
+        let partition = &mut partitions[offer.hash.partition(threads)];
+        if let Some((copy, _)) = partition.store(offer)? {
             partition.trail.claim(copy.node);
         }
     }
@@ -120,10 +115,10 @@ struct Worker<'s, 'a> {
     index: usize,
     partition: Partition<'a>,
     inbox: Receiver<Batch>,
+    /// One for each thread, this one included.
     outboxes: Vec<Batch>,
     spare: Vec<Batch>,
-    /// Where our own successors are in the batch that is being routed.
-    ours: Vec<usize>,
+
     /// The highest level that it may expand without looking at the others again.
     cleared: u32,
 }
@@ -136,16 +131,7 @@ impl<'s, 'a> Worker<'s, 'a> {
         inbox: Receiver<Batch>,
     ) -> Self {
         let outboxes = shared.doors.iter().map(|_| Batch::new(shared.space.key_words())).collect();
-        Self {
-            shared,
-            index,
-            partition,
-            inbox,
-            outboxes,
-            spare: Vec::new(),
-            ours: Vec::new(),
-            cleared: 0,
-        }
+        Self { shared, index, partition, inbox, outboxes, spare: Vec::new(), cleared: 0 }
     }
 
     fn run(mut self) -> Partition<'a> {
@@ -162,8 +148,7 @@ impl<'s, 'a> Worker<'s, 'a> {
 
     fn work(&mut self) -> Result<(), Interruption> {
         let mut explorer = self.shared.space.explorer();
-        let mut batch = Batch::new(self.shared.space.key_words());
-        let (index, threads) = (self.index, self.outboxes.len());
+        let mut brood = Brood::new(self.shared.space);
         let (mut reported, mut level, mut patience) = (0, None, PATIENCE);
         while self.shared.end.get().is_none() {
             self.shared.budget.check()?;
@@ -177,11 +162,11 @@ impl<'s, 'a> Worker<'s, 'a> {
             }
             if let Some(next) = self.partition.waiting.level() {
                 if level.replace(next) != Some(next) {
-                    self.send_where(|_| true);
+                    self.send_where(|_, _| true);
                     self.publish();
                 }
                 if !self.may_expand(next) {
-                    self.send_where(|_| true);
+                    self.send_where(|_, _| true);
                     if let Some(parcel) = self.await_mail(&mut patience) {
                         self.shared.unfinished.fetch_sub(1, AcqRel);
                         self.accept(parcel)?;
@@ -190,13 +175,17 @@ impl<'s, 'a> Worker<'s, 'a> {
                 }
             }
             patience = PATIENCE;
-            let is_ours = |hash: Hash| hash.partition(threads) == index;
-            self.partition.expand_some(&mut *explorer, &mut batch, is_ours)?;
-            self.route(&mut batch)?;
+            self.partition.expand_some(
+                &mut *explorer,
+                &mut brood,
+                (&mut self.outboxes, self.index),
+            )?;
+            self.partition.offer_all(&mut self.outboxes[self.index])?;
+            self.send_where(|outbox, _| outbox.len() >= PARCEL);
             if self.partition.visited >= reported + REPORT_EVERY {
                 self.shared.budget.add_visited(REPORT_EVERY);
                 reported += REPORT_EVERY;
-                self.send_where(|door| door.level.load(Relaxed) == IDLE);
+                self.send_where(|_, door| door.level.load(Relaxed) == IDLE);
             }
         }
         Ok(())
@@ -219,52 +208,30 @@ impl<'s, 'a> Worker<'s, 'a> {
         level <= self.cleared
     }
 
-    /// Stores our own successors, and posts the others.
-    fn route(&mut self, batch: &mut Batch) -> Result<(), Limit> {
-        self.ours.clear();
-        for (position, (state, origin)) in batch.iter().enumerate() {
-            let owner = origin.hash.partition(self.outboxes.len());
-            if owner == self.index {
-                self.ours.push(position);
-                continue;
-            }
-            let outbox = &mut self.outboxes[owner];
-            outbox.states.push(state, 0);
-            outbox.origins.push(origin);
-            if outbox.origins.len() >= PARCEL {
-                self.send(owner);
-            }
-        }
-        self.partition.offer_each(
-            self.ours.iter().map(|&at| (batch.states.get(at).state, batch.origins[at])),
-        )?;
-        batch.clear();
-        Ok(())
-    }
-
     fn send(&mut self, owner: usize) {
         let empty = self.spare.pop().unwrap_or_else(|| Batch::new(self.shared.space.key_words()));
         let parcel = std::mem::replace(&mut self.outboxes[owner], empty);
         let door = &self.shared.doors[owner];
         // A sleeping thread holds the others back from the moment it has mail.
         if door.level.load(Relaxed) == IDLE {
-            door.level.fetch_min(parcel.origins[0].depth, Relaxed);
+            door.level.fetch_min(parcel.iter().next().map_or(IDLE, |offer| offer.depth), Relaxed);
         }
         self.shared.unfinished.fetch_add(1, AcqRel);
         // This fails only if the owner has left, and then the search has ended.
         let _ = door.inbox.send(parcel);
     }
 
-    fn send_where(&mut self, wanted: impl Fn(&Door) -> bool) {
+    fn send_where(&mut self, wanted: impl Fn(&Batch, &Door) -> bool) {
         for owner in 0..self.outboxes.len() {
-            if !self.outboxes[owner].origins.is_empty() && wanted(&self.shared.doors[owner]) {
+            let outbox = &self.outboxes[owner];
+            if outbox.len() > 0 && wanted(outbox, &self.shared.doors[owner]) {
                 self.send(owner);
             }
         }
     }
 
     fn accept(&mut self, mut parcel: Batch) -> Result<(), Limit> {
-        parcel.origins.iter().for_each(|origin| self.partition.states.prefetch(origin.hash));
+        parcel.iter().for_each(|offer| self.partition.states.prefetch(offer.hash));
         self.partition.offer_all(&mut parcel)?;
         if self.spare.len() < 16 {
             self.spare.push(parcel);
@@ -285,7 +252,7 @@ impl<'s, 'a> Worker<'s, 'a> {
 
     /// Waits without work, until mail comes or the search ends.
     fn rest(&mut self) -> Result<(), Limit> {
-        self.send_where(|_| true);
+        self.send_where(|_, _| true);
         self.publish();
         if self.shared.unfinished.fetch_sub(1, AcqRel) == 1 {
             self.shared.end.get_or_init(|| Ok(()));

@@ -1,59 +1,44 @@
 //! One thread's share of a search: the states whose keys hash to it.
 
 use super::SearchOrder;
+use super::batch::{Batch, Offer};
 use super::scout::Scout;
 use super::trail::{Link, Node, Trail};
 use super::waiting::{Urgency, Waiting};
-use crate::store::{Antichains, Hash, Stored};
-use crate::{Explorer, Halt, Limit, State, StateSpace, Successors};
+use crate::store::{Antichains, Extent, Hash, Stored};
+use crate::{Explorer, Halt, Limit, StateSpace, Successors};
 
-/// What travels with a successor on its way into a partition.
-#[derive(Clone, Copy)]
-pub(crate) struct Origin {
-    pub hash: Hash,
-    pub link: Link,
-    pub depth: u32,
-    pub greatest: bool,
+/// The successors of the state that was expanded last.
+pub(crate) struct Brood {
+    states: Successors,
+    parent: Node,
+    depth: u32,
+    /// Whether the space has a dictionary.
+    names: bool,
 }
 
-/// Successors that are not yet stored.
-pub(crate) struct Batch {
-    pub states: Successors,
-    pub origins: Vec<Origin>,
-}
-
-impl Batch {
-    pub fn new(key_words: usize) -> Self {
-        Self { states: Successors::new(key_words), origins: Vec::new() }
-    }
-
-    pub fn clear(&mut self) {
-        self.states.clear();
-        self.origins.clear();
+impl Brood {
+    pub fn new(space: &dyn StateSpace) -> Self {
+        let states = Successors::new(space.key_words());
+        Self { states, parent: Node::ROOT, depth: 0, names: space.dictionary().is_some() }
     }
 
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = (State<'_>, Origin)> + Clone {
-        self.origins
-            .iter()
-            .enumerate()
-            .map(|(index, &origin)| (self.states.get(index).state, origin))
+    pub fn len(&self) -> usize {
+        self.states.len()
     }
 
-    /// Gives origins to the states that have none yet: the successors of `parent`.
-    #[inline]
-    pub fn adopt(&mut self, parent: Node, depth: u32) -> Result<&[Origin], Limit> {
-        let first = self.origins.len();
-        if self.states.len() - first >= Link::MAX_SUCCESSORS {
-            return Err(Limit::Capacity);
-        }
-        self.origins.extend((first..self.states.len()).map(|index| Origin {
-            hash: Hash::of(self.states.get(index).state.key),
-            link: Link::new(parent, index - first),
-            depth,
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Offer<'_> {
+        let (key, extent) = self.states.parts(index, self.names);
+        Offer {
+            hash: Hash::of(key),
+            key,
+            extent,
+            link: Link::new(self.parent, index),
+            depth: self.depth,
             greatest: self.states.is_greatest(index),
-        }));
-        Ok(&self.origins[first..])
+        }
     }
 }
 
@@ -89,7 +74,7 @@ pub(crate) struct Partition<'a> {
 /// search order exact.
 const CACHED_STATES: u64 = 20_000;
 /// So many look-ups in flight hide the latency of memory.
-const BATCH: usize = 32;
+const BATCH: usize = 64;
 /// Going first upsets a breadth-first order that is doing well. A state overtakes only while one
 /// in so many has been expanded in vain, and the greatest go first once one in so many has.
 const TOLERANCE: u64 = 32;
@@ -114,123 +99,121 @@ impl<'a> Partition<'a> {
         Node { trail: self.id, index: stored.node }
     }
 
+    /// A stored state, as an offer to another partition.
+    pub fn hand_over<'s>(&'s self, stored: &'s Stored, depth: u32) -> Offer<'s> {
+        let (state, link) = (self.states.state(stored), Link::alias(self.node(*stored)));
+        let extent = stored.extent.name().map_or(Extent::Words(state.extent), Extent::Named);
+        Offer { hash: Hash::of(state.key), key: state.key, extent, link, depth, greatest: false }
+    }
+
     /// Stores a state unless it is covered, and tells whether it covers an expanded one.
-    #[inline]
-    pub fn store(
-        &mut self,
-        state: State<'_>,
-        origin: Origin,
-    ) -> Result<Option<(Stored, bool)>, Limit> {
+    #[inline(always)]
+    pub fn store(&mut self, offer: Offer<'_>) -> Result<Option<(Stored, bool)>, Limit> {
         let mut overtakes = false;
         let node = self.trail.next()?;
         let displace = |displaced| overtakes |= self.trail.displace(displaced);
-        let Some(stored) = self.states.insert(origin.hash, state, node, displace)? else {
-            return Ok(None);
-        };
-        self.trail.push(origin.link);
+        let stored = self.states.insert((offer.hash, offer.key), offer.extent, node, displace)?;
+        let Some(stored) = stored else { return Ok(None) };
+        self.trail.push(offer.link);
         Ok(Some((stored, overtakes)))
     }
 
     /// Stores and queues a state unless it is covered.
-    #[inline]
-    pub fn offer(&mut self, state: State<'_>, origin: Origin) -> Result<(), Limit> {
-        if let Some((stored, overtakes)) = self.store(state, origin)? {
+    #[inline(always)]
+    pub fn offer(&mut self, offer: Offer<'_>) -> Result<(), Limit> {
+        if let Some((stored, overtakes)) = self.store(offer)? {
             self.wasted += u64::from(overtakes);
             let wasteful = overtakes && self.wasted * TOLERANCE > self.visited;
             self.has_been_wasteful |= overtakes && self.wasted * EARLY_TOLERANCE > self.visited;
-            let urgency = if origin.greatest && self.has_been_wasteful {
+            let urgency = if offer.greatest && self.has_been_wasteful {
                 Urgency::Greatest
             } else if wasteful {
                 Urgency::Overtakes
             } else {
                 Urgency::None
             };
-            self.waiting.push(stored, origin.depth, urgency);
+            self.waiting.push(stored, offer.depth, urgency);
         }
         Ok(())
     }
 
-    /// Offers states whose keys have been prefetched.
-    #[inline]
-    pub fn offer_each<'s>(
-        &mut self,
-        states: impl Iterator<Item = (State<'s>, Origin)> + Clone,
-    ) -> Result<(), Limit> {
-        self.states
-            .prefetch_further(states.clone().map(|(state, origin)| (origin.hash, state.key)));
-        for (state, origin) in states {
-            self.offer(state, origin)?;
-        }
-        Ok(())
-    }
-
-    /// Offers all of a batch, and empties it.
+    /// Offers all of a batch, whose keys have been prefetched, and empties it.
+    #[inline(never)]
     pub fn offer_all(&mut self, batch: &mut Batch) -> Result<(), Limit> {
-        self.offer_each(batch.iter())?;
+        self.states.prefetch_further(batch.iter().map(|offer| (offer.hash, offer.key)));
+        for offer in batch.iter() {
+            self.offer(offer)?;
+        }
         batch.clear();
         Ok(())
     }
 
-    /// Expands a few waiting states into `batch`, and prefetches for the successors that `is_ours`.
-    #[inline]
+    /// Expands a few waiting states. Each successor goes to its owner's batch, and is prefetched if
+    /// that is batch number `ours`.
+    #[inline(never)]
     pub fn expand_some(
         &mut self,
         explorer: &mut dyn Explorer,
-        batch: &mut Batch,
-        is_ours: impl Fn(Hash) -> bool,
+        brood: &mut Brood,
+        (batches, ours): (&mut [Batch], usize),
     ) -> Result<(), Interruption> {
         if self.visited >= self.scout.due {
             self.dive(explorer)?;
         }
         let level = self.waiting.level();
-        let is_large = self.waiting.len() > 4 * BATCH && self.states.len() > CACHED_STATES;
+        let is_large = self.waiting.len() > 2 * BATCH && self.states.len() > CACHED_STATES;
+        let mut count = 0;
         for _ in 0..if is_large { BATCH } else { 1 } {
-            for origin in self.expand_next(explorer, batch)? {
-                if is_ours(origin.hash) {
-                    self.states.prefetch(origin.hash);
+            self.expand_next(explorer, brood)?;
+            for index in 0..brood.len() {
+                let offer = brood.get(index);
+                let owner = offer.hash.partition(batches.len());
+                batches[owner].push(offer);
+                if owner == ours {
+                    self.states.prefetch(offer.hash);
                 }
             }
-            if batch.origins.len() >= BATCH || self.waiting.level() != level {
+            count += brood.len();
+            if count >= BATCH || self.waiting.level() != level {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Appends the initial states to `batch`.
+    /// Makes `brood`, which is new, the initial states.
     pub fn start(
         &mut self,
         explorer: &mut dyn Explorer,
-        batch: &mut Batch,
+        brood: &mut Brood,
     ) -> Result<(), Interruption> {
-        self.heed(explorer.initial(&mut batch.states), Node::ROOT)?;
-        batch.adopt(Node::ROOT, 0)?;
-        Ok(())
+        self.heed(explorer.initial(&mut brood.states), brood)
     }
 
-    /// Appends the successors of the next waiting state to `batch`, unless that is displaced.
-    #[inline]
-    pub fn expand_next<'b>(
+    /// Makes `brood` the successors of the next waiting state, or none if that is displaced.
+    #[inline(always)]
+    pub fn expand_next(
         &mut self,
         explorer: &mut dyn Explorer,
-        batch: &'b mut Batch,
-    ) -> Result<&'b [Origin], Interruption> {
+        brood: &mut Brood,
+    ) -> Result<(), Interruption> {
+        brood.states.clear();
         let next = self.waiting.pop().filter(|(stored, _)| self.trail.claim(stored.node));
-        let Some((stored, depth)) = next else { return Ok(&[]) };
+        let Some((stored, depth)) = next else { return Ok(()) };
         self.visited += 1;
-        let node = self.node(stored);
-        self.heed(explorer.expand(self.states.state(&stored), &mut batch.states), node)?;
-        Ok(batch.adopt(node, depth.saturating_add(1))?)
+        (brood.parent, brood.depth) = (self.node(stored), depth.saturating_add(1));
+        let state = self.states.state(&stored);
+        self.heed(explorer.expand_named(state, stored.extent.name(), &mut brood.states), brood)
     }
 
-    #[inline]
-    fn heed(&mut self, said: Result<(), Halt>, node: Node) -> Result<(), Interruption> {
+    #[inline(always)]
+    fn heed(&mut self, said: Result<(), Halt>, brood: &Brood) -> Result<(), Interruption> {
         match said {
             Ok(()) => {}
-            Err(Halt::Noted) => self.noted.push(node),
-            Err(Halt::Stop) => return Err(Interruption::Stop(node)),
+            Err(Halt::Noted) => self.noted.push(brood.parent),
+            Err(Halt::Stop) => return Err(Interruption::Stop(brood.parent)),
             Err(Halt::Limit(limit)) => return Err(limit.into()),
         }
-        Ok(())
+        if brood.len() < Link::MAX_SUCCESSORS { Ok(()) } else { Err(Limit::Capacity.into()) }
     }
 }

@@ -5,7 +5,7 @@
 //! small share of the work, so a search that has to be complete hardly feels them.
 
 use super::SearchOrder;
-use super::partition::{Batch, Interruption, Partition};
+use super::partition::{Brood, Interruption, Partition};
 use super::trail::{Link, Node, Trail};
 use crate::{Explorer, Limit, StateSpace};
 
@@ -41,21 +41,21 @@ impl Partition<'_> {
         let effort = (self.visited - *last) / SHARE;
         (*last, *due) = (self.visited, self.visited + self.visited / 2);
         let mut dive = Partition::new(0, *space, SearchOrder::DepthFirst, false);
-        let mut batch = Batch::new(space.key_words());
+        let mut brood = Brood::new(*space);
         let mut order = Vec::new();
-        let mut result = dive.start(explorer, &mut batch);
+        let mut result = dive.start(explorer, &mut brood);
         while result.is_ok() && dive.visited < effort && dive.states.len() < effort.max(ROOM) {
             order.clear();
-            order.extend(0..batch.origins.len());
+            order.extend(0..brood.len());
             rng.shuffle(&mut order);
             for &index in &order {
-                dive.offer(batch.states.get(index).state, batch.origins[index])?;
+                dive.offer(brood.get(index))?;
             }
-            batch.clear();
+
             if dive.waiting.len() == 0 {
                 break;
             }
-            result = dive.expand_next(explorer, &mut batch).map(drop);
+            result = dive.expand_next(explorer, &mut brood);
         }
         for &node in &dive.noted {
             let node = self.graft(&dive.trail, node)?;

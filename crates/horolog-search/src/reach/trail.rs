@@ -1,4 +1,4 @@
-//! How each state was reached, in one word a state.
+//! How each state was reached, in about three bytes a state.
 
 use crate::{Limit, Path};
 
@@ -13,13 +13,18 @@ impl Node {
     pub const ROOT: Self = Self { trail: 0, index: 0 };
 }
 
-/// From the low end: the parent's index (32 bits) and trail (8), which of its successors the node
-/// is (22), and two flags.
+/// From the low end: the parent's index (32 bits) and trail (8), and which of its successors the
+/// node is (22).
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link(u64);
+pub(crate) struct Link(pub u64);
 
-const EXPANDED: u64 = 1 << 62;
-const DISPLACED: u64 = 1 << 63;
+const EXPANDED: u8 = 1;
+const DISPLACED: u8 = 2;
+const PARENT_BITS: u32 = 40;
+/// A successor's number up to this one shares a number with the parent.
+const SHORT: u64 = 15;
+/// Links can be read from every so many nodes on.
+const STRETCH: usize = 128;
 /// In place of a successor's number: the parent is the same state, in another partition.
 const ALIAS: usize = (1 << 22) - 1;
 
@@ -29,7 +34,11 @@ impl Link {
 
     #[inline]
     pub fn new(parent: Node, successor: usize) -> Self {
-        Self((successor as u64) << 40 | (parent.trail as u64) << 32 | u64::from(parent.index))
+        Self(
+            (successor as u64) << PARENT_BITS
+                | (parent.trail as u64) << 32
+                | u64::from(parent.index),
+        )
     }
 
     pub fn alias(original: Node) -> Self {
@@ -37,53 +46,123 @@ impl Link {
     }
 }
 
-/// The links of one partition's nodes, displaced ones included.
-pub(crate) struct Trail(Vec<Link>);
+/// The links of one partition's nodes, displaced ones included. Nodes mostly come in the order of
+/// their parents, so a parent is written as its distance from the one before, seven bits a byte.
+pub(crate) struct Trail {
+    flags: Vec<u8>,
+    bytes: Vec<u8>,
+    /// Where each stretch starts in `bytes`. Its first distance is from 0.
+    starts: Vec<usize>,
+    last_parent: i64,
+}
 
 impl Trail {
     pub fn new() -> Self {
-        Self(vec![Link(0)])
+        let mut trail =
+            Self { flags: Vec::new(), bytes: Vec::new(), starts: Vec::new(), last_parent: 0 };
+        trail.push(Link(0));
+        trail
     }
 
     /// The index that the next node will get.
     #[inline]
     pub fn next(&self) -> Result<u32, Limit> {
-        u32::try_from(self.0.len()).map_err(|_| Limit::Capacity)
+        u32::try_from(self.flags.len()).map_err(|_| Limit::Capacity)
     }
 
     #[inline]
     pub fn push(&mut self, link: Link) {
-        self.0.push(link);
+        if self.flags.len().is_multiple_of(STRETCH) {
+            self.starts.push(self.bytes.len());
+            self.last_parent = 0;
+        }
+        self.flags.push(0);
+        let (parent, successor) = ((link.0 % (1 << PARENT_BITS)) as i64, link.0 >> PARENT_BITS);
+        let distance = parent - std::mem::replace(&mut self.last_parent, parent);
+        let folded = (distance << 1 ^ distance >> 63) as u64;
+        self.write(folded * (SHORT + 1) + successor.min(SHORT));
+        if successor >= SHORT {
+            self.write(successor - SHORT);
+        }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, mut number: u64) {
+        while number >= 128 {
+            self.bytes.push(number as u8 | 128);
+            number >>= 7;
+        }
+        self.bytes.push(number as u8);
+    }
+
+    /// A node's parent, and which of its successors the node is.
+    fn link(&self, index: usize) -> (Node, usize) {
+        let mut bytes = self.bytes[self.starts[index / STRETCH]..].split_inclusive(|&b| b < 128);
+        let mut read = || {
+            let digits = bytes.next().expect("every node has a link").iter().rev();
+            digits.fold(0, |number, &byte| number << 7 | u64::from(byte & 127))
+        };
+        let (mut parent, mut successor) = (0, 0);
+        for _ in 0..=index % STRETCH {
+            let number = read();
+            let folded = (number / (SHORT + 1)) as i64;
+            parent += folded >> 1 ^ -(folded & 1);
+            successor = number & SHORT;
+            if successor == SHORT {
+                successor += read();
+            }
+        }
+        (Node { trail: (parent >> 32) as usize, index: parent as u32 }, successor as usize)
     }
 
     /// Marks a node as covered by a later one, and tells whether it was expanded.
     #[inline]
     pub fn displace(&mut self, index: u32) -> bool {
-        let link = &mut self.0[index as usize].0;
-        *link |= DISPLACED;
-        *link & EXPANDED != 0
+        let flags = &mut self.flags[index as usize];
+        *flags |= DISPLACED;
+        *flags & EXPANDED != 0
     }
 
     /// Marks a node as expanded, unless it is displaced.
     #[inline]
     pub fn claim(&mut self, index: u32) -> bool {
-        let link = &mut self.0[index as usize].0;
-        *link |= EXPANDED;
-        *link & DISPLACED == 0
+        let flags = &mut self.flags[index as usize];
+        *flags |= EXPANDED;
+        *flags & DISPLACED == 0
     }
 
     /// The way to a node.
     pub fn path(trails: &[&Trail], mut node: Node) -> Path {
         let mut path = Path::new();
         while node.index != 0 {
-            let Link(link) = trails[node.trail].0[node.index as usize];
-            let successor = (link >> 40) as usize & ALIAS;
+            let successor;
+            (node, successor) = trails[node.trail].link(node.index as usize);
             if successor != ALIAS {
                 path.push(successor as u32);
             }
-            node = Node { trail: usize::from((link >> 32) as u8), index: link as u32 };
         }
         path.reverse();
         path
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_are_read_as_they_were_written() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut number = |bits: u32| rng.u64(..1 << bits) >> rng.u32(..=bits);
+        let links: Vec<_> = (0..1000).map(|_| (number(8), number(32), number(22))).collect();
+        let mut trail = Trail::new();
+        for &(owner, index, successor) in &links {
+            let parent = Node { trail: owner as usize, index: index as u32 };
+            trail.push(Link::new(parent, successor as usize));
+        }
+        for (at, &written) in links.iter().enumerate() {
+            let (parent, successor) = trail.link(at + 1);
+            assert_eq!((parent.trail as u64, parent.index.into(), successor as u64), written);
+        }
     }
 }

@@ -3,45 +3,37 @@
 use prefetch_index::prefetch_index;
 
 use super::bare::BareKeys;
-use super::{ExtentId, Extents, Hash, KeyId, Keys};
-use crate::{Limit, Order, State, StateSpace};
+use super::bucket::{Bucket, Member};
+use super::rows::{MAX_ROW, Row, Rows};
+use super::shelf::{Extent, Shelf, Shelved, UNUSED};
+use super::{Hash, KeyId, Keys};
+use crate::{Limit, State, StateSpace};
 
 /// A state in the table, with the number that its search gave it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stored {
     pub key: KeyId,
-    pub extent: ExtentId,
+    pub extent: Shelved,
     pub node: u32,
 }
 
 impl Stored {
     fn bare(number: u32, node: u32) -> Self {
-        Self { key: KeyId(number.into()), extent: ExtentId::EMPTY, node }
+        Self { key: KeyId(number.into()), extent: Shelved::EMPTY, node }
     }
 }
 
-#[derive(Clone, Copy)]
-struct Member {
-    signature: [u64; 2],
-    extent: ExtentId,
-    node: u32,
-}
-
-/// The extents of a key that has had several.
-struct Bucket {
-    /// Scanned from the back, where the newest members and the latest hits are.
-    members: Vec<Member>,
-    /// What signatures are measured against. The bucket holds a use of it.
-    pivot: ExtentId,
-}
-
 /// About the size of a small bucket, and of what stays in the cache without being prefetched.
-const BUCKET_BYTES: usize = 128;
-const CACHED_BYTES: usize = 8 << 20;
+const BUCKET_BYTES: usize = 512;
+const CACHED_BYTES: usize = 4 << 20;
+/// The longest row of extents without names, whose comparisons are not remembered.
+const MAX_UNNAMED_ROW: usize = 3;
 
 /// What the key table holds: a key with one extent, which is most keys, needs nothing else.
+#[derive(Clone, Copy)]
 enum Value {
-    One(ExtentId, u32),
+    One(Member),
+    Few(Row),
     Many(usize),
 }
 
@@ -49,50 +41,136 @@ impl Value {
     #[inline]
     fn unpack(word: u64) -> Self {
         match (word as u32, (word >> 32) as u32) {
-            (u32::MAX, bucket) => Self::Many(bucket as usize),
-            (extent, node) => Self::One(ExtentId(extent), node),
+            (extent @ ..UNUSED, node) => Self::One(Member { extent: Shelved(extent), node }),
+            (UNUSED, bucket) => Self::Many(bucket as usize),
+            (tag, start) => Self::Few(Row { start, len: tag - UNUSED }),
         }
     }
 
     #[inline]
     fn pack(self) -> u64 {
-        match self {
-            Self::One(extent, node) => u64::from(node) << 32 | u64::from(extent.0),
-            Self::Many(bucket) => (bucket as u64) << 32 | u64::from(u32::MAX),
-        }
+        let (low, high) = match self {
+            Self::One(member) => (member.extent.0, member.node),
+            Self::Few(row) => (UNUSED + row.len, row.start),
+            Self::Many(bucket) => (UNUSED, bucket as u32),
+        };
+        u64::from(high) << 32 | u64::from(low)
     }
 }
 
 /// A set of states that keeps only the maximal ones.
 pub(crate) struct Antichains<'a> {
-    order: &'a dyn Order,
     /// For a space without extents, this takes the place of all that follows.
     bare: Option<BareKeys>,
     keys: Keys,
-    extents: Extents,
-
-    buckets: Vec<Bucket>,
-    /// The buckets whose keys are down to one extent again.
-    free: Vec<usize>,
-    /// The buckets that are being prefetched.
-    wanted: Vec<usize>,
+    members: Members<'a>,
     len: u64,
 }
 
-fn signature(order: &dyn Order, extent: &[u64], pivot: &[u64]) -> [u64; 2] {
-    bytemuck::cast(order.signature_beside(extent, pivot))
+/// What the values of the key table point to.
+struct Members<'a> {
+    shelf: Shelf<'a>,
+    rows: Rows,
+    buckets: Vec<Bucket>,
+    /// The buckets whose keys are down to one extent again.
+    free: Vec<usize>,
+    /// Room for the positions of some buckets, or of some members of one.
+    positions: Vec<usize>,
+}
+
+impl Members<'_> {
+    /// Adds a newcomer to the members of a key unless one covers it, and takes out those that it
+    /// covers.
+    #[inline(never)]
+    fn admit(
+        &mut self,
+        value: Value,
+        (new, node): (Extent<'_>, u32),
+        mut displaced: impl FnMut(u32),
+    ) -> Result<Option<(Value, Shelved)>, Limit> {
+        let Self { shelf, rows, buckets, free, positions } = self;
+        let mut displace = |member: Member, shelf: &mut Shelf<'_>| {
+            displaced(member.node);
+            shelf.release(member.extent);
+        };
+        let old = match &value {
+            Value::One(member) => std::slice::from_ref(member),
+            &Value::Few(row) => rows.get(row),
+            &Value::Many(index) => {
+                let bucket = &mut buckets[index];
+                let Some(signature) = bucket.make_room(new, shelf, positions, displace) else {
+                    return Ok(None);
+                };
+                let member = Member { extent: shelf.keep(new)?, node };
+                if bucket.is_empty() {
+                    bucket.dissolve(shelf);
+                    free.push(index);
+                    return Ok(Some((Value::One(member), member.extent)));
+                }
+                bucket.push(member, signature);
+                return Ok(Some((value, member.extent)));
+            }
+        };
+        let (mut kept, mut len) = ([old[0]; MAX_ROW + 1], 0);
+        for &member in old {
+            let comparison = shelf.compare(new, member.extent);
+            if comparison.below {
+                // It has displaced nobody, or this member would cover that one too.
+                return Ok(None);
+            } else if comparison.above {
+                displace(member, shelf);
+            } else {
+                kept[len] = member;
+                len += 1;
+            }
+        }
+        let member = Member { extent: shelf.keep(new)?, node };
+        kept[len] = member;
+        if let Value::Few(row) = value {
+            rows.remove(row);
+        }
+        let longest = if member.extent.name().is_some() { MAX_ROW } else { MAX_UNNAMED_ROW };
+        let value = if len == 0 {
+            Value::One(member)
+        } else if len < longest {
+            Value::Few(rows.add(&kept[..=len])?)
+        } else {
+            let bucket = Bucket::new(&kept[..=len], shelf);
+            let index = free.pop().unwrap_or(buckets.len());
+            match buckets.get_mut(index) {
+                Some(slot) => *slot = bucket,
+                None => buckets.push(bucket),
+            }
+            Value::Many(index)
+        };
+        Ok(Some((value, member.extent)))
+    }
+
+    /// Whether it is plain at a glance that the key has this very extent.
+    #[inline(always)]
+    fn has(&self, value: Value, extent: Extent<'_>) -> bool {
+        let Extent::Named(name) = extent else { return false };
+        let is_it = |member: &Member| member.extent.0 == name.number();
+        match value {
+            Value::One(member) => is_it(&member),
+            Value::Few(row) => self.rows.get(row).iter().any(is_it),
+            Value::Many(_) => false,
+        }
+    }
 }
 
 impl<'a> Antichains<'a> {
     pub fn new(space: &'a dyn StateSpace) -> Self {
         Self {
-            order: space.order(),
             bare: (!space.has_extents()).then(|| BareKeys::new(space.key_words())),
             keys: Keys::new(space.key_words()),
-            extents: Extents::new(),
-            buckets: Vec::new(),
-            free: Vec::new(),
-            wanted: Vec::new(),
+            members: Members {
+                shelf: Shelf::new(space),
+                rows: Rows::default(),
+                buckets: Vec::new(),
+                free: Vec::new(),
+                positions: Vec::new(),
+            },
             len: 0,
         }
     }
@@ -107,7 +185,7 @@ impl<'a> Antichains<'a> {
         if let Some(bare) = &self.bare {
             return State { key: bare.key(stored.key.0 as u32), extent: &[] };
         }
-        State { key: self.keys.key(&stored.key), extent: self.extents.get(stored.extent) }
+        State { key: self.keys.key(&stored.key), extent: self.members.shelf.get(stored.extent) }
     }
 
     #[inline]
@@ -124,108 +202,55 @@ impl<'a> Antichains<'a> {
         if let Some(bare) = &self.bare {
             return keys.for_each(|(hash, _)| bare.prefetch_key(hash));
         }
-        if self.extents.bytes() + BUCKET_BYTES * (self.buckets.len() - self.free.len())
-            < CACHED_BYTES
+        let Members { shelf, rows, buckets, free, positions } = &mut self.members;
+        if shelf.bytes() + rows.bytes() + BUCKET_BYTES * (buckets.len() - free.len()) < CACHED_BYTES
         {
             return;
         }
         for (_, value) in keys.filter_map(|(hash, key)| self.keys.get(hash, key)) {
             match Value::unpack(value) {
-                Value::One(extent, _) => self.extents.prefetch(extent),
+                Value::One(member) => shelf.prefetch(member.extent),
+                Value::Few(row) => rows.prefetch(row),
                 Value::Many(index) => {
-                    prefetch_index(&self.buckets, index);
-                    self.wanted.push(index);
+                    prefetch_index(&*buckets, index);
+                    positions.push(index);
                 }
             }
         }
-        for index in self.wanted.drain(..) {
-            let members = &self.buckets[index].members;
-            prefetch_index(members, members.len().saturating_sub(1));
-            prefetch_index(members, members.len().saturating_sub(3));
-        }
+        positions.drain(..).for_each(|index| buckets[index].prefetch());
     }
 
     /// Adds the state as `node`, which is not 0, unless a stored one covers it. The nodes of the
     /// states that it covers in turn go to `displaced`.
-    #[inline]
+    #[inline(always)]
     pub fn insert(
         &mut self,
-        hash: Hash,
-        state: State<'_>,
+        (hash, key): (Hash, &[u64]),
+        extent: Extent<'_>,
         node: u32,
         mut displaced: impl FnMut(u32),
     ) -> Result<Option<Stored>, Limit> {
         debug_assert_ne!(node, 0);
         if let Some(bare) = &mut self.bare {
             let number = self.len as u32 + 1;
-            let new = bare.insert(hash, state.key, number)?;
+            let new = bare.insert(hash, key, number)?;
             self.len += u64::from(new);
             return Ok(new.then_some(Stored::bare(number, node)));
         }
-        let (key, value) = self.keys.entry(hash, state.key)?;
-        let mut bucket = None;
-        match Value::unpack(*value) {
-            Value::One(_, 0) => {}
-            Value::One(ExtentId::EMPTY, _) => return Ok(None),
-            Value::One(extent, node) => {
-                let comparison = self.order.compare(state.extent, self.extents.get(extent));
-                if comparison.below {
-                    return Ok(None);
-                } else if comparison.above {
-                    displaced(node);
-                    self.extents.release(extent);
-                    self.len -= 1;
-                } else {
-                    self.extents.retain(extent);
-                    let pivot = self.extents.get(extent);
-                    let first =
-                        Member { signature: signature(self.order, pivot, pivot), extent, node };
-                    let index = self.free.pop().unwrap_or_else(|| {
-                        self.buckets.push(Bucket { members: Vec::with_capacity(2), pivot: extent });
-                        self.buckets.len() - 1
-                    });
-                    *value = Value::Many(index).pack();
-                    let new = &mut self.buckets[index];
-                    new.members.push(first);
-                    new.pivot = extent;
-                    bucket = Some((&mut new.members, signature(self.order, state.extent, pivot)));
-                }
-            }
-            Value::Many(index) => {
-                let Bucket { members, pivot } = &mut self.buckets[index];
-                let ours = signature(self.order, state.extent, self.extents.get(*pivot));
-                let mut end = members.len();
-                while let Some(at) =
-                    members[..end].iter().rposition(|m| comparable(ours, m.signature))
-                {
-                    end = at;
-                    let Member { extent, node, .. } = members[at];
-                    let comparison = self.order.compare(state.extent, self.extents.get(extent));
-                    if comparison.below {
-                        let last = members.len() - 1;
-                        members.swap(at, (at + last).div_ceil(2));
-                        return Ok(None);
-                    } else if comparison.above {
-                        // No member covers the state now, or it would cover this one too.
-                        members.swap_remove(at);
-                        displaced(node);
-                        self.extents.release(extent);
-                        self.len -= 1;
-                    }
-                }
-                if members.is_empty() {
-                    self.extents.release(*pivot);
-                    self.free.push(index);
-                } else {
-                    bucket = Some((members, ours));
-                }
-            }
-        }
-        let extent = self.extents.intern(state.extent)?;
-        match bucket {
-            Some((members, signature)) => members.push(Member { signature, extent, node }),
-            None => *value = Value::One(extent, node).pack(),
-        }
+        let (key, slot) = self.keys.entry(hash, key)?;
+        let admitted = if *slot == 0 {
+            let extent = self.members.shelf.keep(extent)?;
+            Some((Value::One(Member { extent, node }), extent))
+        } else if self.members.has(Value::unpack(*slot), extent) {
+            None
+        } else {
+            self.members.admit(Value::unpack(*slot), (extent, node), |node| {
+                self.len -= 1;
+                displaced(node);
+            })?
+        };
+        let Some((value, extent)) = admitted else { return Ok(None) };
+        *slot = value.pack();
         self.len += 1;
         Ok(Some(Stored { key, extent, node }))
     }
@@ -234,30 +259,24 @@ impl<'a> Antichains<'a> {
     #[inline]
     pub fn cover(
         &self,
-        hash: Hash,
-        state: State<'_>,
+        (hash, key): (Hash, &[u64]),
+        extent: Extent<'_>,
         wanted: impl Fn(u32) -> bool,
     ) -> Option<(u32, bool)> {
         debug_assert!(self.bare.is_none(), "only states with extents are covered");
-        let covers = |extent, node| match (wanted(node), extent) {
-            (false, _) => None,
-            (true, ExtentId::EMPTY) => Some((node, true)),
-            (true, _) => {
-                let comparison = self.order.compare(state.extent, self.extents.get(extent));
-                comparison.below.then_some((node, comparison.above))
+        let Members { shelf, rows, buckets, .. } = &self.members;
+        let covers = |member: &Member| match extent {
+            _ if !wanted(member.node) => None,
+            Extent::Named(name) if member.extent.name() == Some(name) => Some((member.node, true)),
+            _ => {
+                let comparison = shelf.compare_words(extent, member.extent);
+                comparison.below.then_some((member.node, comparison.above))
             }
         };
-        match Value::unpack(self.keys.get(hash, state.key)?.1) {
-            Value::One(extent, node) => covers(extent, node),
-            Value::Many(index) => {
-                let Bucket { members, pivot } = &self.buckets[index];
-                let [low, high] = signature(self.order, state.extent, self.extents.get(*pivot));
-                members
-                    .iter()
-                    .rev()
-                    .filter(|m| (low & !m.signature[0]) | (high & !m.signature[1]) == 0)
-                    .find_map(|m| covers(m.extent, m.node))
-            }
+        match Value::unpack(self.keys.get(hash, key)?.1) {
+            Value::One(member) => covers(&member),
+            Value::Few(row) => rows.get(row).iter().find_map(covers),
+            Value::Many(index) => buckets[index].cover(extent, shelf, &wanted),
         }
     }
 
@@ -267,22 +286,14 @@ impl<'a> Antichains<'a> {
             .take_while(|_| self.bare.is_some())
             .map(|number| Stored::bare(number, 0));
         bare.chain(self.keys.iter().flat_map(|(key, value)| {
-            let (one, many) = match Value::unpack(value) {
-                Value::One(extent, node) => (Some(Stored { key, extent, node }), &[][..]),
-                Value::Many(index) => (None, &self.buckets[index].members[..]),
+            let (one, few, many) = match Value::unpack(value) {
+                Value::One(member) => (Some(member), &[][..], None),
+                Value::Few(row) => (None, self.members.rows.get(row), None),
+                Value::Many(index) => (None, &[][..], Some(self.members.buckets[index].iter())),
             };
-            one.into_iter().chain(many.iter().map(move |m| Stored {
-                key,
-                extent: m.extent,
-                node: m.node,
-            }))
+            let members =
+                one.into_iter().chain(few.iter().copied()).chain(many.into_iter().flatten());
+            members.map(move |Member { extent, node }| Stored { key, extent, node })
         }))
     }
-}
-
-/// Whether one signature's bits are among the other's.
-#[inline]
-fn comparable(a: [u64; 2], b: [u64; 2]) -> bool {
-    let (only_a, only_b) = ((a[0] & !b[0]) | (a[1] & !b[1]), (b[0] & !a[0]) | (b[1] & !a[1]));
-    only_a.min(only_b) == 0
 }

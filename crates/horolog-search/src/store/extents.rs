@@ -7,7 +7,7 @@ use crate::Limit;
 
 /// Names an extent. Equal extents of one table have equal names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ExtentId(pub u32);
+pub(crate) struct ExtentId(pub u32);
 
 impl ExtentId {
     /// The extent of no words, which every table has.
@@ -15,7 +15,7 @@ impl ExtentId {
 }
 
 /// Runs of words with reference counts.
-pub struct Extents {
+pub(crate) struct Extents {
     /// Each extent is a header (its count above its length) and its words. Its name is where the
     /// header is, so reading it costs one cache miss.
     words: Vec<u64>,
@@ -28,7 +28,7 @@ pub struct Extents {
 const ONE_USE: u64 = 1 << 32;
 
 /// Spreads half a hash over the bits that `HashTable` looks at.
-fn spread(high: u32) -> u64 {
+pub(super) fn spread(high: u32) -> u64 {
     u64::from(high) << 32 | u64::from(high)
 }
 
@@ -39,7 +39,7 @@ fn extent(words: &[u64], id: ExtentId) -> &[u64] {
 
 /// Equality without a call, for runs that are nearly always equal.
 #[inline]
-fn same_words(a: &[u64], b: &[u64]) -> bool {
+pub(super) fn same_words(a: &[u64], b: &[u64]) -> bool {
     a.len() == b.len() && a.iter().zip(b).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
 }
 

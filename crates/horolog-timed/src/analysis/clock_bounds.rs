@@ -59,8 +59,6 @@ struct ProcessFacts {
 /// The part of the analysis that does not depend on the query.
 pub(crate) struct ClockFacts {
     processes: Vec<ProcessFacts>,
-    /// For each edge of each process, whether it always sets the same clocks to the same constants.
-    pub steady_writes: Vec<bool>,
 }
 
 impl ClockFacts {
@@ -70,7 +68,7 @@ impl ClockFacts {
         priorities: bool,
     ) -> Result<Self, Diagnostic> {
         let writes = ClockWrites::new(network, values);
-        let (mut processes, mut steady_writes) = (Vec::new(), Vec::new());
+        let mut processes = Vec::new();
         let mut broadcasts = foldhash::HashMap::default();
         let is_broadcast =
             |at: usize| matches!(network.cells[at].kind, CellKind::Channel(c) if c.broadcast);
@@ -97,9 +95,7 @@ impl ClockFacts {
                 let source = edge.source.index();
                 add_conjuncts(&mut own[source], &edge.guard, failure_enables, values)?;
                 let writes = writes.of(&edge.update, values);
-                let steady =
-                    |w: &PossibleWrite| w.certain && !w.is_copy() && w.offset.low == w.offset.high;
-                steady_writes.push(writes.iter().all(steady));
+
                 let decrements = writes.iter().any(|write| write.is_copy() && write.offset.low < 0);
                 let ceilings =
                     if decrements { ceilings(process, edge, values) } else { Vec::new() };
@@ -130,7 +126,7 @@ impl ClockFacts {
                 .flatten()
                 .for_each(|edge| edge.ceilings.retain(|&(clock, _)| own(clock)));
         }
-        Ok(Self { processes, steady_writes })
+        Ok(Self { processes })
     }
 
     /// Every assignment to a clock.

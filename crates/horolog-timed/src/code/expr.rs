@@ -35,9 +35,9 @@ impl Code {
         match *self {
             Self::Closure(ref closure) => closure(m),
             Self::Const(value) => Ok(value),
-            Self::Cell(cell) => Ok(m.cells[cell as usize]),
+            Self::Cell(cell) => Ok(m.get(cell as usize)),
             Self::Within { cell, low, width } => {
-                Ok((m.cells[cell as usize].wrapping_sub(low) as u64 <= width).into())
+                Ok((m.get(cell as usize).wrapping_sub(low) as u64 <= width).into())
             }
         }
     }
@@ -157,7 +157,7 @@ impl<'a> Compiler<'a> {
             Expr::Const(value) => Code::Const(*value),
             Expr::Load(place) => match place.fixed() {
                 Some(cell) => Code::Cell(cell.0),
-                None => self.at(place, |m, address| Ok(m.cells[address])),
+                None => self.at(place, |m, address| Ok(m.get(address))),
             },
             Expr::Address(place) => self.address(place),
             Expr::At(process, location) => {
@@ -213,7 +213,7 @@ impl<'a> Compiler<'a> {
                 Code::new(move |m| {
                     let (left, right) = (left.run(m)? as usize, right.run(m)? as usize);
                     m.spend_on_cells(len);
-                    Ok((m.cells[left..][..len] == m.cells[right..][..len]).into())
+                    Ok((0..len).all(|at| m.get(left + at) == m.get(right + at)).into())
                 })
             }
             Expr::SetClock { clock, source, value } => {
@@ -278,7 +278,7 @@ impl<'a> Compiler<'a> {
             });
         }
         self.at(target, move |m, cell| {
-            let (operand, old) = (value.run(m)?, m.cells[cell]);
+            let (operand, old) = (value.run(m)?, m.get(cell));
             let new = match op {
                 Some(BinaryOp::Add) => BinaryOp::Add.apply(old, operand),
                 Some(op) => op.apply(old, operand),

@@ -34,13 +34,26 @@ pub(super) struct Slot {
     pub field: Field,
 }
 
+/// The cells in one word of a key.
+#[derive(Debug)]
+struct Word {
+    fields: Vec<(u32, Field)>,
+    /// For each bit, the index of its field.
+    owners: [u8; 64],
+    /// The bits of the processes' locations.
+    locations: u64,
+}
+
+impl Word {
+    const NEW: Self = Self { fields: Vec::new(), owners: [0; 64], locations: 0 };
+}
+
 /// The machine's cells are the network's, then each process's location, then the engine's own.
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub(super) slots: Vec<Slot>,
     pub initial: Vec<i64>,
-    /// The cells in each word of a key.
-    pub(super) words: Vec<Vec<(u32, Field)>>,
+    words: Vec<Word>,
     /// How many bits of the last word are taken.
     taken: u32,
 }
@@ -50,7 +63,7 @@ impl Layout {
     /// `elastic_bits`, and the search starts again with more if that is too few.
     pub fn new(network: &Network, values: &Values<'_>, elastic_bits: u32) -> Self {
         let mut layout =
-            Self { slots: Vec::new(), initial: Vec::new(), words: vec![Vec::new()], taken: 0 };
+            Self { slots: Vec::new(), initial: Vec::new(), words: vec![Word::NEW], taken: 0 };
         for (index, cell) in network.cells.iter().enumerate() {
             let (low, high) = cell.kind.range();
             let in_state = matches!(cell.storage, Storage::State | Storage::Meta);
@@ -67,7 +80,9 @@ impl Layout {
             layout.initial.push(cell.initial);
         }
         for process in &network.processes {
-            layout.add(process.locations.len());
+            let cell = layout.add(process.locations.len());
+            let field = layout.field_of(cell);
+            layout.words[field.word as usize].locations |= field.mask << field.shift;
         }
         layout
     }
@@ -87,22 +102,50 @@ impl Layout {
             return Field { word: 0, shift: 0, mask: 0, zero: used.low };
         }
         if self.taken + bits > u64::BITS {
-            self.words.push(Vec::new());
+            self.words.push(Word::NEW);
             self.taken = 0;
         }
         let word = self.words.len() - 1;
         let mask = u64::MAX >> (u64::BITS - bits);
         let field = Field { word: word as u32, shift: self.taken, mask, zero: used.low };
-        self.words[word].push((self.slots.len() as u32, field));
+        let Word { fields, owners, .. } = &mut self.words[word];
+        owners[self.taken as usize..][..bits as usize].fill(fields.len() as u8);
+        fields.push((self.slots.len() as u32, field));
         self.taken += bits;
         field
     }
 
-    pub(super) fn initial_key(&self) -> Vec<u64> {
+    pub fn initial_key(&self) -> Vec<u64> {
         let bits = |&(cell, field): &(u32, Field)| {
             (self.initial[cell as usize].wrapping_sub(field.zero) as u64) << field.shift
         };
-        self.words.iter().map(|fields| fields.iter().map(bits).sum()).collect()
+        self.words.iter().map(|word| word.fields.iter().map(bits).sum()).collect()
+    }
+
+    /// Makes `old` the `new` key, and gives `changed` each cell that differs, with its new value.
+    /// Only the cells within the bits that `wanted` picks from a word's locations count.
+    #[inline(always)]
+    pub fn update(
+        &self,
+        old: &mut [u64],
+        new: &[u64],
+        wanted: impl Fn(u64) -> u64,
+        mut changed: impl FnMut(usize, i64),
+    ) {
+        for ((old, &new), word) in old.iter_mut().zip(new).zip(&self.words) {
+            let mut differences = (std::mem::replace(old, new) ^ new) & wanted(word.locations);
+            while differences != 0 {
+                let owner = word.owners[differences.trailing_zeros() as usize % 64];
+                let (cell, field) = &word.fields[usize::from(owner)];
+                differences &= !(field.mask << field.shift);
+                changed(*cell as usize, field.read(new));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn field_of(&self, cell: usize) -> Field {
+        self.slots[cell].field
     }
 
     /// The value of one cell of a packed state.

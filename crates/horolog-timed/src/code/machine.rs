@@ -4,7 +4,7 @@ use horolog_model::{Diagnostic, Network, OutOfRange, Span};
 use horolog_search::Limit;
 use horolog_zone::Constraint;
 
-use super::layout::{Layout, Slot};
+use super::layout::{Field, Layout, Slot};
 use crate::schedule::ClockWrite;
 
 /// The rounds of loops and calls of functions in one step.
@@ -51,6 +51,10 @@ pub(crate) struct Machine<'a> {
     /// The results of tests on the loaded state, each with the number of the load that it is from.
     known: Vec<(u64, bool)>,
     loads: u64,
+    /// While tracing, the cells of the loaded state that have been read, in order.
+    tracing: bool,
+    reads: Vec<u32>,
+    is_read: Vec<bool>,
     fuel: u32,
     fault: Option<Fault>,
 }
@@ -72,23 +76,20 @@ impl<'a> Machine<'a> {
             result: 0,
             known: Vec::new(),
             loads: 1,
+            tracing: false,
+            reads: Vec::new(),
+            is_read: vec![false; layout.slots.len()],
             fuel: FUEL,
             fault: None,
         }
     }
 
-    /// Unpacks a state. Neighbours in a search differ in few words, and only those cost anything.
+    /// Unpacks a state. Neighbours in a search differ in few cells, and only those cost anything.
     #[inline]
     pub fn load(&mut self, key: &[u64]) {
         self.undo();
         self.loads += 1;
-        for ((old, &new), fields) in self.key.iter_mut().zip(key).zip(&self.layout.words) {
-            if std::mem::replace(old, new) != new {
-                for (cell, field) in fields {
-                    self.cells[*cell as usize] = field.read(new);
-                }
-            }
-        }
+        self.layout.update(&mut self.key, key, |_| !0, |cell, value| self.cells[cell] = value);
     }
 
     /// The state that was loaded.
@@ -130,7 +131,18 @@ impl<'a> Machine<'a> {
         self.log.clear();
         self.clock_writes.clear();
         self.sign_checks.clear();
+        self.refuel();
+    }
+
+    /// Starts the count of rounds and calls anew.
+    #[inline]
+    pub fn refuel(&mut self) {
         self.fuel = FUEL;
+    }
+
+    /// The cells of the state that were written since it was loaded, with their values.
+    pub fn writes(&self) -> impl Iterator<Item = (u32, i64)> {
+        self.log.iter().map(|&(cell, _)| (cell, self.cells[cell as usize]))
     }
 
     /// The cells that differ from the loaded state, with their new values.
@@ -185,10 +197,51 @@ impl<'a> Machine<'a> {
         ))
     }
 
+    /// Reads a cell. All code reads through this, so that tracing misses nothing.
+    #[inline(always)]
+    pub fn get(&mut self, cell: usize) -> i64 {
+        self.depend_on(cell);
+        self.cells[cell]
+    }
+
+    /// Says that what is being worked out depends on a cell.
+    #[inline(always)]
+    pub fn depend_on(&mut self, cell: usize) {
+        if self.tracing {
+            self.trace(cell);
+        }
+    }
+
+    #[cold]
+    fn trace(&mut self, cell: usize) {
+        if self.slots[cell].field.mask != 0 && !self.logged[cell] && !self.is_read[cell] {
+            self.is_read[cell] = true;
+            self.reads.push(cell as u32);
+        }
+    }
+
+    /// Starts to note which cells of the loaded state are read, other than the `known` one.
+    pub fn start_tracing(&mut self, known: usize) {
+        (self.tracing, self.is_read[known]) = (true, true);
+        self.reads.push(known as u32);
+    }
+
+    #[inline]
+    pub fn is_tracing(&self) -> bool {
+        self.tracing
+    }
+
+    /// The fields that were read since tracing started.
+    pub fn stop_tracing(&mut self) -> Vec<Field> {
+        self.tracing = false;
+        self.reads.iter().for_each(|&cell| self.is_read[cell as usize] = false);
+        self.reads.drain(..).skip(1).map(|cell| self.slots[cell as usize].field).collect()
+    }
+
     /// Evaluates a test without effects, at most once on the loaded state for each `slot`.
     #[inline]
     pub(super) fn once(&mut self, slot: usize, test: &super::Code) -> Result<bool, Failed> {
-        if !self.log.is_empty() {
+        if self.tracing || !self.log.is_empty() {
             return test.holds(self);
         }
         if self.known.len() <= slot {
@@ -209,7 +262,10 @@ impl<'a> Machine<'a> {
         span: Span,
     ) -> Result<(), Failed> {
         self.spend_on_cells(len);
-        (0..len).try_for_each(|offset| self.store(to + offset, self.cells[from + offset], span))
+        (0..len).try_for_each(|offset| {
+            let value = self.get(from + offset);
+            self.store(to + offset, value, span)
+        })
     }
 
     /// Whether all that was written lies in its range.

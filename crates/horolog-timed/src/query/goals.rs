@@ -68,12 +68,13 @@ impl Progress<'_> {
         if matches!(formula, Formula::Const(false)) {
             return Ok(false);
         }
-        let mut found = false;
-        let mut hit = |_: Piece<'_>| {
-            found = true;
-            ControlFlow::Break(())
-        };
-        stepper.for_each_piece(&formula, &mut hit)?;
+        let mut found = matches!(formula, Formula::Const(true));
+        if !found {
+            stepper.for_each_piece(&formula, &mut |_| {
+                found = true;
+                ControlFlow::Break(())
+            })?;
+        }
         let Some(collect) = self.goal.collect.as_ref().filter(|_| found) else { return Ok(found) };
         let value = collect.term.run(&mut stepper.m)?;
         let Some(horizon) = collect.horizon else {
@@ -141,6 +142,8 @@ impl<'g> Goals<'g> {
 impl Mode for Goals<'_> {
     fn prepare<'a>(&'a self, stepper: &mut Stepper<'a>) {
         stepper.wants_enablings = self.asks_deadlock;
+        stepper.defers_zone =
+            !self.asks_timing && !self.all.iter().any(|one| one.goal.test.has_clocks());
     }
 
     fn initial<'a>(

@@ -36,6 +36,10 @@ impl<'a> Replay<'a> {
         walker.stepper.record = Some(Vec::new());
         let mut result = walker.step(None, &mut out);
         for index in path.into_iter().map(|index| index as usize) {
+            // The search may have spared itself a computation whose bounds do not fit.
+            if result == Err(Fault::NarrowLane) && walker.stepper.defers_zone {
+                break;
+            }
             let step =
                 walker.stepper.record.replace(Vec::new()).expect("it is set").swap_remove(index);
             let step: &Step = steps.push_mut(step);

@@ -1,9 +1,10 @@
 //! The second half of a step: the target's invariants, its zone, and the delay there.
 
-use horolog_search::{Colours, State, Successors};
+use horolog_search::{Colours, Successors};
 use horolog_zone::Constraint;
 
-use super::memo::{Effect, Question, Recalled, Tag};
+use super::answers::Effect;
+use super::memo::Tag;
 use super::pieces::meets;
 use super::{Step, StepKind, Stepper, Ticker};
 use crate::code::Failed;
@@ -20,6 +21,8 @@ pub(super) struct Arrival<'m> {
     /// The processes in urgent locations.
     pub urgent: i32,
     pub colours: Colours,
+    /// Its tag, if it has one, but for what depends on the target.
+    pub tag: Option<Tag>,
 }
 
 impl Stepper<'_> {
@@ -36,10 +39,16 @@ impl Stepper<'_> {
         {
             self.m.write_clock(ClockWrite { clock, ..write });
             arrival.colours |= colours;
+            arrival.tag = None;
         }
         if !self.target.evaluate(system, &mut self.m, arrival.urgent)? {
             return Ok(false);
         }
+        let is_steady = self.target.atoms.is_empty() && self.target.halted.is_empty();
+        arrival.tag = arrival
+            .tag
+            .filter(|_| is_steady && self.memo.is_open())
+            .map(|tag| Tag { step: tag.step + u32::from(self.target.may_delay), ..tag });
         let mut question = None;
         // Most steps are plain and met before, and need no look at the target's shape.
         if self.precondition.is_none() && self.record.is_none() && system.pairs.is_empty() {
@@ -60,63 +69,42 @@ impl Stepper<'_> {
                 }
                 _ => {}
             }
-            if let Some(effect) = self.tag(arrival).and_then(|tag| self.memo.shortcut(tag)) {
-                let Some(new) = self.emit_recalled(effect, arrival.colours, out)? else {
-                    return Ok(true);
-                };
-                question = Some(new);
+            question = arrival.tag.and_then(|tag| self.memo.shortcut(tag));
+            if let Some(effect) = question
+                && self.emit_recalled(effect, arrival.colours, out)?
+            {
+                return Ok(true);
             }
         }
         self.arrive_in_full(arrival, question, out)
     }
 
-    /// The tag of a step of one or two steady edges with just their own guards, if the memo is open.
-    #[inline(always)]
-    fn tag(&self, arrival: Arrival<'_>) -> Option<Tag> {
-        let atoms = |edge: EdgeNo| self.system.steady[edge.0 as usize];
-        let (first, second, atoms) = match *arrival.edges {
-            [only] => (only, only, atoms(only)?),
-            [first, second] => (first, second, atoms(first)? + atoms(second)?),
-            _ => return None,
-        };
-        let plain =
-            self.memo.is_open() && self.target.atoms.is_empty() && self.target.halted.is_empty();
-        let edges =
-            u64::from(first.0) << 33 | u64::from(second.0) << 1 | u64::from(self.target.may_delay);
-        Some(Tag(edges, self.shape.active_word()?))
-            .filter(|_| plain && atoms as usize == arrival.guard.len())
-    }
-
-    /// Appends what the memo knows to come of an effect, or gives its question.
+    /// Appends what comes of an effect, and tells whether the memo knew it.
     #[inline(always)]
     fn emit_recalled(
         &mut self,
         effect: Effect,
         colours: Colours,
         out: &mut Successors,
-    ) -> Result<Option<Question>, Failed> {
-        match self.memo.recall(effect) {
-            Recalled::Empty => {}
-            Recalled::Profile(extent, greatest) => {
-                self.m.pack(&mut self.key)?;
-                out.push(State { key: &self.key, extent }, colours);
-                out.mark_greatest(greatest);
-            }
-            Recalled::New(question) => return Ok(Some(question)),
+    ) -> Result<bool, Failed> {
+        let Some(answer) = self.memo.recall(effect) else { return Ok(false) };
+        if let Some((name, greatest)) = answer {
+            self.m.pack(&mut self.key)?;
+            out.push_named(&self.key, name, colours, greatest);
         }
-        Ok(None)
+        Ok(true)
     }
 
     #[inline(never)]
     fn arrive_in_full(
         &mut self,
         arrival: Arrival<'_>,
-        question: Option<Question>,
+        question: Option<Effect>,
         out: &mut Successors,
     ) -> Result<bool, Failed> {
-        let tag = self.tag(arrival);
+        self.open_zone();
         self.shape.enter(self.system, arrival.edges, &self.m.cells);
-        let result = self.arrive_in_shape(arrival, tag, question, out);
+        let result = self.arrive_in_shape(arrival, question, out);
         self.shape.leave();
         result
     }
@@ -125,8 +113,7 @@ impl Stepper<'_> {
     fn arrive_in_shape(
         &mut self,
         arrival: Arrival<'_>,
-        tag: Option<Tag>,
-        mut question: Option<Question>,
+        mut question: Option<Effect>,
         out: &mut Successors,
     ) -> Result<bool, Failed> {
         let mut described = false;
@@ -150,20 +137,29 @@ impl Stepper<'_> {
         };
         let plain = whole && self.record.is_none() && self.target.halted.is_empty();
         if plain && question.is_none() && self.memo.is_open() {
-            let effect =
-                self.memo.ask(&self.shape, arrival.guard, &self.m.clock_writes, &self.target, tag);
-            question = self.emit_recalled(effect, arrival.colours, out)?;
-            if question.is_none() {
+            question = self.memo.ask(
+                &self.shape,
+                arrival.guard,
+                &self.m.clock_writes,
+                &self.target,
+                arrival.tag,
+            );
+            if let Some(effect) = question
+                && self.emit_recalled(effect, arrival.colours, out)?
+            {
                 return Ok(true);
             }
         }
         self.describe_target(&mut described);
         let before = out.len();
         self.compute(arrival, (!whole).then_some(&within), out)?;
-        if let Some(question) = question {
+        // Other threads would believe a result that has overflowed.
+        if let Some(effect) = question.filter(|_| !self.has_overflowed()) {
             let answer = (out.len() > before)
                 .then(|| (out.get(before).state.extent, out.is_greatest(before)));
-            self.memo.learn(question, answer);
+            if let Some(name) = self.memo.learn(effect, &self.shape, answer) {
+                out.name_last(name);
+            }
         }
         Ok(true)
     }
@@ -220,13 +216,13 @@ impl Stepper<'_> {
     /// Makes `next` the image of the source zone under the step's writes.
     #[inline]
     fn rename(&mut self, narrowed: bool) {
-        let (frame, local) = (&self.target.frame, &self.shape.local);
+        let (frame, shape) = (&self.target.frame, &self.shape);
         self.origins.clear();
-        self.origins.extend(frame.clocks.iter().map(|&clock| local[usize::from(clock)]));
+        self.origins.extend(frame.clocks.iter().map(|&clock| shape.local(clock)));
         let mut shifts = false;
         for write in &self.m.clock_writes {
             if let Some(position) = frame.position(write.clock) {
-                self.origins[usize::from(position)] = local[usize::from(write.source)];
+                self.origins[usize::from(position)] = shape.local(write.source);
                 shifts |= write.offset != 0;
             }
         }

@@ -82,7 +82,8 @@ impl Deadlocks {
 impl Stepper<'_> {
     /// Completes `source`, the timing of the loaded state.
     pub fn settle(&mut self) -> Result<(), Failed> {
-        self.source.evaluate(self.system, &mut self.m, self.urgent)?;
+        self.open_zone();
+        self.source.evaluate(self.system, &mut self.m, self.crowd.urgent)?;
         self.source.localise();
         Ok(())
     }
@@ -90,12 +91,17 @@ impl Stepper<'_> {
     /// Appends the successors, and if enablings are wanted, finds the loaded state's deadlocks too.
     #[inline]
     pub fn successors_and_deadlocks(&mut self, out: &mut Successors) -> Result<(), Failed> {
-        if self.wants_enablings {
-            self.settle()?;
-            self.close_under_delay();
+        let settle = |this: &mut Self| this.settle().map(|()| this.close_under_delay());
+        // The zone before and after are of one class, which no guard or invariant tells apart.
+        let early = self.is_zone_open || !self.system.has_plain_timing;
+        if self.wants_enablings && early {
+            settle(self)?;
         }
         self.successors(0, out)?;
         if self.wants_enablings {
+            if !early && !self.enablings.iter().any(<[_]>::is_empty) {
+                settle(self)?;
+            }
             self.deadlocks.find(&self.zone, &self.source, &self.enablings);
         }
         Ok(())

@@ -5,75 +5,74 @@
 //! such *contexts*. Where a model shares little, the memo notices and stays closed.
 
 use foldhash::HashMap;
-use horolog_search::{ExtentId, Extents};
+use horolog_search::{Budget, Dictionary, Name};
 use horolog_zone::Constraint;
 
 use super::Timing;
+use super::answers::{Answer, Effect, Knowledge, Table};
 use super::shape::{ABSENT, Shape};
 use crate::schedule::ClockWrite;
 
-/// One thread's memo forgets everything when it has grown to this.
-const MAX_BYTES: usize = 24 << 20;
+/// The contexts may take this many bytes, and so many more for each state that was visited. The
+/// answers may take as much again.
+const ROOM: usize = 32 << 20;
+const ROOM_PER_STATE: usize = 8;
+/// The bytes of all frames, and of all effects. That keeps an effect's number within its bits.
+const SPELLING_ROOM: usize = 16 << 20;
 /// The look-ups between two judgements of the memo.
 const WINDOW: u32 = 2048;
 /// A miss costs about a third of what a hit saves.
-const ENOUGH_HITS: u32 = WINDOW / 3;
+const ENOUGH_HITS: u32 = WINDOW / 4;
 /// The most states for which the memo stays closed before it is tried again.
 const LONGEST_PAUSE: u32 = 1 << 16;
+const MAX_SHORTCUTS: usize = 1 << 17;
 
-const SHORTCUT_BITS: u32 = 11;
-
-/// Names all that a step does to a zone.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Effect(u32);
-
-/// What decides the effect of a steady step: its edges, whether time may pass after it, and which
-/// clocks were active. It is never all zeros.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Tag(pub u64, pub u64);
+/// What decides the effect of a step: a number, never 0, for all that it does in global clocks, and
+/// the places of those clocks among the active ones.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Tag {
+    pub step: u32,
+    pub places: u64,
+}
 
 impl Tag {
-    #[inline]
-    fn slot(self) -> usize {
+    #[inline(always)]
+    fn hash(self) -> usize {
         const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-        ((self.0.wrapping_mul(ODD) ^ self.1).wrapping_mul(ODD) >> (64 - SHORTCUT_BITS)) as usize
+        let product =
+            u128::from(self.places ^ u64::from(self.step).wrapping_mul(ODD)) * ODD as u128;
+        (product >> 64 ^ product >> 32) as usize
     }
 }
 
-/// An effect that the loaded context has not met, and where it belongs in its list.
-pub(super) struct Question {
-    effect: Effect,
-    position: usize,
-}
-
-pub(super) enum Recalled<'m> {
-    /// The step has no successor.
-    Empty,
-    /// The successor's profile, and whether it is the greatest.
-    Profile(&'m [u64], bool),
-    New(Question),
-}
-
-#[derive(Clone, Copy)]
-struct Answer {
-    effect: Effect,
-    profile: Option<ExtentId>,
-    greatest: bool,
-}
-
+/// One thread's copy of the part of a dictionary that it uses, which it can read without a lock.
 #[derive(Default)]
-pub(super) struct Memo {
-    contexts: Extents,
-    effects: Extents,
-    profiles: Extents,
-    /// Each context's index in `answers`, where its list is sorted by effect.
-    lists: HashMap<u32, u32>,
-    answers: Vec<Vec<Answer>>,
-    answer_count: usize,
-    /// The list of the loaded context, if the memo is open.
-    open: Option<usize>,
-    /// The effects of steady steps, each in the slot that its tag hashes to.
+struct Glossary(HashMap<Box<[u64]>, Name>);
+
+impl Glossary {
+    #[inline]
+    fn name(&mut self, dictionary: &Dictionary, words: &[u64]) -> Option<Name> {
+        if let Some(&name) = self.0.get(words) {
+            return Some(name);
+        }
+        let name = dictionary.name(0, words, SPELLING_ROOM)?;
+        self.0.insert(words.into(), name);
+        Some(name)
+    }
+}
+
+pub(super) struct Memo<'a> {
+    knowledge: &'a Knowledge,
+    budget: &'a Budget,
+    table: Table,
+    frames: Glossary,
+    effects: Glossary,
+    /// The loaded state's context, if the memo is open.
+    context: Option<Name>,
+    /// The effects of tags, each in the slot that it hashes to.
     shortcuts: Vec<(Tag, Effect)>,
+    /// How many have been written since their table last grew.
+    written: usize,
     words: Vec<u64>,
     look_ups: u32,
     hits: u32,
@@ -82,33 +81,51 @@ pub(super) struct Memo {
     pause: u32,
 }
 
-/// The name of a run of words. Nothing is ever released, and the tables are far too small to fail.
+/// A constraint in one word. Clock numbers have 11 bits, and constants 41 with their sign.
 #[inline]
-fn name(table: &mut Extents, words: &[u64]) -> ExtentId {
-    table.find(words).unwrap_or_else(|| table.intern(words).expect("the memo is small"))
-}
-
-/// Clock numbers have 11 bits, and constants 41 with their sign.
-#[inline]
-fn spell(left: u16, right: u16, atom: Constraint) -> u64 {
+pub(super) fn spell(left: u16, right: u16, atom: Constraint) -> u64 {
     let bound = atom.bound.constant() << 1 | i64::from(atom.bound.is_strict());
     (bound as u64) << 22 | u64::from(left) << 11 | u64::from(right)
 }
 
-impl Memo {
+impl<'a> Memo<'a> {
+    pub fn new(knowledge: &'a Knowledge, budget: &'a Budget) -> Self {
+        Self {
+            knowledge,
+            budget,
+            table: knowledge.table(),
+            frames: Glossary::default(),
+            effects: Glossary::default(),
+            context: None,
+            shortcuts: vec![(Tag::default(), Effect(0)); 64],
+            written: 0,
+            words: Vec::new(),
+            look_ups: 0,
+            hits: 0,
+            skip: 0,
+            pause: 0,
+        }
+    }
+
     #[inline]
     pub fn is_open(&self) -> bool {
-        self.open.is_some()
+        self.context.is_some()
+    }
+
+    /// The loaded state's profile, if the memo is open.
+    #[inline]
+    pub fn profile(&self) -> Option<&'a [u64]> {
+        self.context.map(|name| self.knowledge.contexts.get(name))
     }
 
     /// Remembers nothing until the next state is loaded.
     pub fn close(&mut self) {
-        self.open = None;
+        self.context = None;
     }
 
-    /// Turns to the context of a state.
-    #[inline]
-    pub fn load(&mut self, shape: &Shape, extent: &[u64]) {
+    /// Turns to the context of a state, whose name may be known.
+    #[inline(always)]
+    pub fn load(&mut self, shape: &Shape, profile: &[u64], name: Option<Name>) {
         if self.look_ups >= WINDOW {
             self.judge();
         }
@@ -116,18 +133,25 @@ impl Memo {
             self.skip -= 1;
             return self.close();
         }
+        debug_assert!(name.is_none() || name == self.name(shape, profile), "the name is stale");
+        self.context = name.or_else(|| self.name(shape, profile));
+    }
+
+    fn room(&self) -> usize {
+        ROOM + ROOM_PER_STATE * self.budget.visited() as usize
+    }
+
+    /// The context of a profile in the present shape.
+    #[inline(never)]
+    fn name(&mut self, shape: &Shape, profile: &[u64]) -> Option<Name> {
         self.words.clear();
         shape.spell(&mut self.words);
-        // More clocks never make a profile shorter, so the length tells where the entries end.
-        self.words.extend_from_slice(extent);
-        let list =
-            *self.lists.entry(name(&mut self.contexts, &self.words).0).or_insert_with(|| {
-                self.answers.push(Vec::new());
-                self.answers.len() as u32 - 1
-            });
-        self.open = Some(list as usize);
-        // Large contexts must not outgrow the limit between two judgements.
-        self.look_ups += (extent.len() / 256) as u32;
+        let frame = self.frames.name(&self.knowledge.frames, &self.words);
+        let name = frame
+            .and_then(|frame| self.knowledge.contexts.name(frame.number(), profile, self.room()));
+        // Large contexts, and those that find no room, bring the next judgement nearer.
+        self.look_ups += (profile.len() / 256) as u32 + u32::from(name.is_none());
+        name
     }
 
     #[cold]
@@ -139,11 +163,6 @@ impl Memo {
             self.pause /= 2;
         }
         (self.look_ups, self.hits) = (0, 0);
-        let tables = self.contexts.bytes() + self.effects.bytes() + self.profiles.bytes();
-        let lists = 64 * self.answers.len() + 2 * size_of::<Answer>() * self.answer_count;
-        if tables + lists > MAX_BYTES {
-            *self = Self { skip: self.skip, pause: self.pause, ..Self::default() };
-        }
     }
 
     /// Spells out all that a step's zone depends on beside the context: its guard, what it does to
@@ -156,9 +175,9 @@ impl Memo {
         writes: &[ClockWrite],
         target: &Timing,
         tag: Option<Tag>,
-    ) -> Effect {
+    ) -> Option<Effect> {
         let words = &mut self.words;
-        let old = |clock: u16| u64::from(shape.local[usize::from(clock)]);
+        let old = |clock: u16| u64::from(shape.local(clock));
         words.clear();
         words.push(0);
         guard.iter().for_each(|&atom| words.push(spell(atom.left, atom.right, atom)));
@@ -183,46 +202,54 @@ impl Memo {
         }
         words[0] =
             after_guard << 43 | after_shape << 22 | after_writes << 1 | u64::from(target.may_delay);
-        let effect = Effect(name(&mut self.effects, &self.words).0);
+        let name = self.effects.name(&self.knowledge.effects, &self.words);
+        let Some(effect) = name.map(|name| Effect(name.number())) else {
+            self.look_ups += 1;
+            return None;
+        };
+        assert!(effect.0 < 1 << Effect::BITS, "effects have little room");
         if let Some(tag) = tag {
-            self.shortcuts.resize(1 << SHORTCUT_BITS, (Tag(0, 0), effect));
-            self.shortcuts[tag.slot()] = (tag, effect);
+            self.written += 1;
+            if 16 * self.written > self.shortcuts.len() && self.shortcuts.len() < MAX_SHORTCUTS {
+                self.written = 0;
+                self.shortcuts.extend_from_within(..);
+            }
+            let slot = tag.hash() & (self.shortcuts.len() - 1);
+            self.shortcuts[slot] = (tag, effect);
         }
-        effect
+        Some(effect)
     }
 
-    /// The effect of a steady step that was asked about lately.
-    #[inline]
+    /// The effect of a tag that was asked about lately.
+    #[inline(always)]
     pub fn shortcut(&self, tag: Tag) -> Option<Effect> {
-        self.shortcuts.get(tag.slot()).filter(|known| known.0 == tag).map(|known| known.1)
+        let (known, effect) = self.shortcuts[tag.hash() & (self.shortcuts.len() - 1)];
+        (known == tag).then_some(effect)
     }
 
     /// What is known of an effect in the loaded context.
     #[inline(always)]
-    pub fn recall(&mut self, effect: Effect) -> Recalled<'_> {
-        let answers = &self.answers[self.open.expect("the memo is open")];
-        self.look_ups += 1;
-        match answers.binary_search_by_key(&effect, |answer| answer.effect) {
-            Ok(position) => {
-                self.hits += 1;
-                let Answer { profile, greatest, .. } = answers[position];
-                profile.map_or(Recalled::Empty, |id| {
-                    Recalled::Profile(self.profiles.get(id), greatest)
-                })
-            }
-            Err(position) => Recalled::New(Question { effect, position }),
-        }
+    pub fn recall(&mut self, effect: Effect) -> Option<Answer> {
+        let answer = self.table.get(self.context?, effect)?;
+        let counts = u32::from(answer.is_some());
+        (self.look_ups, self.hits) = (self.look_ups + counts, self.hits + counts);
+        Some(answer)
     }
 
-    pub fn learn(&mut self, question: Question, successor: Option<(&[u64], bool)>) {
-        let profile = successor.map(|(profile, _)| name(&mut self.profiles, profile));
-        let answer = Answer {
-            effect: question.effect,
-            profile,
-            greatest: matches!(successor, Some((_, true))),
-        };
-        self.answers[self.open.expect("the memo is open")].insert(question.position, answer);
-        self.answer_count += 1;
-        self.look_ups += successor.map_or(0, |(profile, _)| (profile.len() / 256) as u32);
+    /// Notes what came of an effect: nothing, or a profile in the present shape, whose name it gives.
+    pub fn learn(
+        &mut self,
+        effect: Effect,
+        shape: &Shape,
+        successor: Option<(&[u64], bool)>,
+    ) -> Option<Name> {
+        let mut answer = None;
+        if let Some((profile, greatest)) = successor {
+            self.look_ups += 1;
+            answer = Some((self.name(shape, profile)?, greatest));
+        }
+        let room = self.room();
+        self.knowledge.learn(&mut self.table, (self.context?, effect), answer, room);
+        answer.map(|(name, _)| name)
     }
 }

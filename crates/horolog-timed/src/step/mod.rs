@@ -2,34 +2,42 @@
 //!
 //! A state's zone is closed under the delays that its locations allow.
 
+mod answers;
 mod arrive;
 mod clock_colours;
 mod confine;
+mod crowd;
 mod deadlock;
+mod follow;
 mod memo;
 mod moves;
 mod pieces;
+mod plans;
 mod shape;
 mod slicing;
 mod start;
 mod timing;
+mod trees;
 
 use horolog_model::OutOfRange;
-use horolog_search::{Budget, Colours, State, Successors};
+use horolog_search::{Budget, Colours, Name, State, Successors};
 use horolog_zone::{Constraint, Zone};
 
+pub(crate) use self::answers::Knowledge;
 pub(crate) use self::clock_colours::ClockColours;
+use self::crowd::Crowd;
 pub(crate) use self::deadlock::Deadlocks;
 use self::memo::Memo;
 use self::moves::{Finder, Moves, Partial};
 pub(crate) use self::pieces::Conjunctions;
 use self::pieces::{meets, outside};
+use self::plans::Plans;
 pub(crate) use self::shape::Frame;
 use self::shape::Shape;
 pub(crate) use self::timing::Timing;
 use crate::code::{Failed, Machine};
 use crate::predicate::Test;
-use crate::program::{EdgeNo, LocationCode};
+use crate::program::EdgeNo;
 use crate::schedule::{ClockWrite, Leg};
 use crate::system::System;
 
@@ -74,6 +82,10 @@ pub(crate) struct Stepper<'a> {
     pub zone: Zone,
     /// Only its frame is valid before [`settle`](Self::settle).
     pub source: Timing,
+    /// Set by a mode that calls [`open_zone`](Self::open_zone) before it reads `zone` or `source`.
+    /// Most states whose steps the memo knows then never have their zone worked out.
+    pub defers_zone: bool,
+    is_zone_open: bool,
     /// If set, successors are cut down to where it holds, and time passes only within it.
     pub confinement: Option<&'a Test>,
     pub ticker: Option<Ticker>,
@@ -93,10 +105,13 @@ pub(crate) struct Stepper<'a> {
     /// Set where a zone that is not kept here has overflowed.
     pub overflowed: bool,
     shape: Shape,
-    memo: Memo,
-    current: Vec<&'a LocationCode>,
-    urgent: i32,
-    any_committed: bool,
+    memo: Memo<'a>,
+    plans: Plans,
+    has_planned: bool,
+    crowd: Crowd<'a>,
+    /// The key that `crowd` and `shape` are for.
+    placed: Vec<u64>,
+    step_parts: (Vec<EdgeNo>, Vec<Constraint>),
     moves: Moves,
     partial: Partial,
     target: Timing,
@@ -112,7 +127,9 @@ pub(crate) struct Stepper<'a> {
 impl<'a> Stepper<'a> {
     pub fn new(system: &'a System<'a>, budget: &'a Budget) -> Self {
         let zone = Zone::origin(system.kernels, 0);
-        Self {
+        let mut stepper = Self {
+            defers_zone: false,
+            is_zone_open: true,
             system,
             budget,
             deadlocks: Deadlocks::new(system.kernels),
@@ -128,12 +145,14 @@ impl<'a> Stepper<'a> {
             attempt: None,
             overflowed: false,
             shape: Shape::new(system.clocks()),
-            memo: Memo::default(),
-            current: system.program.locations.iter().map(|all| &all[0]).collect(),
-            urgent: 0,
-            any_committed: false,
+            memo: Memo::new(&system.knowledge, budget),
+            plans: Plans::default(),
+            has_planned: false,
+            crowd: Crowd::new(system.program),
+            placed: system.layout.initial_key(),
+            step_parts: Default::default(),
             moves: Moves::default(),
-            partial: Partial::new(system.program.locations.len()),
+            partial: Partial::default(),
             target: Timing::default(),
             origins: Vec::new(),
             precondition: None,
@@ -142,7 +161,11 @@ impl<'a> Stepper<'a> {
             next: zone.clone(),
             zone,
             key: vec![0; system.layout.key_words()],
-        }
+        };
+        stepper.shape.load(system, 0..=system.clocks() as u16, &stepper.m.cells);
+        stepper.shape.number();
+        stepper.shape.describe(system, &mut stepper.source.frame);
+        stepper
     }
 
     /// Whether some bound did not fit the lane, so that nothing computed since can be trusted.
@@ -155,16 +178,38 @@ impl<'a> Stepper<'a> {
             | self.next.overflowed()
     }
 
-    /// Makes `state` the one that steps start from.
-    #[inline]
-    pub fn load(&mut self, state: State<'_>) {
+    /// Makes `state` the one that steps start from. Its extent may have come with a name.
+    #[inline(always)]
+    pub fn load(&mut self, state: State<'_>, name: Option<Name>) {
         self.m.load(state.key);
-        self.load_locations();
+        self.place(state.key);
         if self.system.clocks() == 0 {
             return;
+        } else if self.system.pairs.is_empty() && self.record.is_none() {
+            self.memo.load(&self.shape, state.extent, name);
         }
-        self.memo.load(&self.shape, state.extent);
-        self.zone.read_profile(&self.source.frame.bounds, state.extent);
+        if self.defers_zone && self.memo.is_open() {
+            self.is_zone_open = false;
+            // Whoever looks too early must not see another state's clocks.
+            self.source.frame.clocks.clear();
+        } else {
+            self.read_zone(state.extent);
+        }
+    }
+
+    /// Works out the loaded state's zone and frame, if that was deferred.
+    #[inline(always)]
+    pub fn open_zone(&mut self) {
+        if !self.is_zone_open {
+            self.read_zone(self.memo.profile().expect("only the memo's zones are deferred"));
+        }
+    }
+
+    #[inline(never)]
+    fn read_zone(&mut self, profile: &[u64]) {
+        self.is_zone_open = true;
+        self.shape.describe(self.system, &mut self.source.frame);
+        self.zone.read_profile(&self.source.frame.bounds, profile);
         // A profile forgets which side of a diagonal its zone is on; the key remembers.
         for pair in &self.system.pairs {
             let cut =
@@ -179,21 +224,16 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    #[inline]
-    fn load_locations(&mut self) {
-        let program = self.system.program;
-        let cells = &self.m.cells[program.location_cell(0)..];
-        let (mut urgent, mut committed) = (0, false);
-        let slots = self.current.iter_mut().zip(&mut self.partial.signals);
-        for ((current, signals), (all, &at)) in slots.zip(program.locations.iter().zip(cells)) {
-            let location = &all[at as usize];
-            (*current, *signals) = (location, location.signals);
-            urgent += i32::from(location.urgent);
-            committed |= location.committed;
-        }
-        (self.urgent, self.any_committed) = (urgent, committed);
-        self.shape.load(self.system, &self.m.cells);
-        self.shape.describe(self.system, &mut self.source.frame);
+    /// Brings the crowd and the shape up to date with the machine's state, which has this key.
+    #[inline(always)]
+    fn place(&mut self, key: &[u64]) {
+        let (system, first) = (self.system, self.system.program.location_cell(0));
+        let moved = |cell: usize, location: i64| {
+            self.crowd.go(&system.program.locations[cell - first][location as usize]);
+            self.shape.load(system, system.clocks_of[cell - first].iter().copied(), &self.m.cells);
+        };
+        system.layout.update(&mut self.placed, key, |locations| locations, moved);
+        self.shape.number();
     }
 
     fn is_stuck(&self) -> bool {
@@ -204,6 +244,7 @@ impl<'a> Stepper<'a> {
     #[inline]
     pub fn successors(&mut self, colours: Colours, out: &mut Successors) -> Result<(), Failed> {
         self.enablings.clear();
+        out.use_dictionary(&self.system.knowledge.contexts);
         if self.is_stuck() {
             return Ok(());
         }
@@ -213,78 +254,91 @@ impl<'a> Stepper<'a> {
         {
             return Ok(());
         }
-        let program = self.system.program;
+        if self.system.program.has_priorities || self.record.is_some() {
+            self.finder().find()?;
+            let mut moves = std::mem::take(&mut self.moves);
+            let result = self.take_by_priority(&mut moves, colours, out);
+            self.moves = moves;
+            return result;
+        }
+        self.pick_moves()?;
+        self.follow_picks(colours, out)?;
+        self.drop_picks();
+        Ok(())
+    }
+
+    #[inline]
+    fn finder(&mut self) -> Finder<'_, 'a> {
+        self.open_zone();
         Finder {
-            program,
+            program: self.system.program,
             budget: self.budget,
+            sieves: !self.system.program.has_priorities && !self.m.is_tracing(),
             m: &mut self.m,
             shape: &self.shape,
             zone: &self.zone,
             scratch: &mut self.guarded,
-            any_committed: self.any_committed,
-            current: &self.current,
+            crowd: &self.crowd,
             partial: &mut self.partial,
             moves: &mut self.moves,
+            effort: 0,
         }
-        .find()?;
-        let mut moves = std::mem::take(&mut self.moves);
-        let result = if program.has_priorities || self.wants_enablings {
-            self.take_by_priority(&mut moves, colours, out)
-        } else {
-            moves.list.iter().try_for_each(|one| {
-                let (edges, guard) = moves.parts(one);
-                self.take(edges, guard, colours, out).map(drop)
-            })
-        };
-        self.moves = moves;
-        result
     }
 
-    /// Takes each move where none of higher priority is possible, and collects the enablings.
+    /// Takes each move where none of higher priority is possible.
     fn take_by_priority(
         &mut self,
         moves: &mut Moves,
         colours: Colours,
         out: &mut Successors,
     ) -> Result<(), Failed> {
-        if self.system.program.has_priorities {
+        let has_priorities = self.system.program.has_priorities;
+        if has_priorities {
             moves.list.sort_by_key(|one| std::cmp::Reverse(one.priority));
         }
-        let mut precondition = std::mem::take(&mut self.spare);
+        // Once a move is possible in the whole zone, no other adds to what is enabled.
+        let mut all_enabled = !has_priorities && !self.wants_enablings;
         for level in moves.list.chunk_by(|a, b| a.priority == b.priority) {
             let higher = self.enablings.len();
-            // Once a move is possible in the whole zone, no other adds to what is enabled.
-            let mut all_enabled = false;
             for one in level {
                 let (edges, guard) = moves.parts(one);
-                precondition.clear();
-                self.precondition = (!all_enabled).then(|| std::mem::take(&mut precondition));
-                // A move that is not taken at all blocks nothing that is not blocked already.
-                let mut possible = true;
-                if higher == 0 {
-                    possible = self.take(edges, guard, colours, out)?;
-                } else {
-                    let pieces = outside(
-                        &self.zone,
-                        guard,
-                        self.enablings.iter().take(higher),
-                        &mut self.guarded,
-                        self.budget,
-                    );
-                    for piece in self.m.heed(pieces)? {
-                        possible = self.take(edges, &piece, colours, out)?;
+                self.noting_enabling(guard, (all_enabled, &mut all_enabled), |this| {
+                    if higher == 0 {
+                        return this.take(edges, guard, colours, out);
                     }
-                }
-                precondition = self.precondition.take().unwrap_or(precondition);
-                if possible && !all_enabled {
-                    let atoms = guard.iter().chain(&precondition).copied();
-                    self.enablings.push(atoms.filter(|&atom| !self.zone.implies(atom)));
-                    all_enabled = self.enablings.get(self.enablings.len() - 1).is_empty();
-                }
+                    let blocking = this.enablings.iter().take(higher);
+                    let pieces =
+                        outside(&this.zone, guard, blocking, &mut this.guarded, this.budget);
+                    // A move that is not taken at all blocks nothing that is not blocked already.
+                    let pieces = this.m.heed(pieces)?;
+                    pieces.iter().try_fold(true, |_, piece| this.take(edges, piece, colours, out))
+                })?;
             }
             if all_enabled {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// Lets `take` take a move, and unless it `is_noted`, adds where it is possible to the
+    /// enablings, and says if that is the whole zone.
+    #[inline(always)]
+    fn noting_enabling(
+        &mut self,
+        guard: &[Constraint],
+        (is_noted, all_enabled): (bool, &mut bool),
+        take: impl FnOnce(&mut Self) -> Result<bool, Failed>,
+    ) -> Result<(), Failed> {
+        if !is_noted {
+            self.spare.clear();
+            self.precondition = Some(std::mem::take(&mut self.spare));
+        }
+        let possible = take(self);
+        let Some(precondition) = self.precondition.take() else { return possible.map(drop) };
+        if possible? {
+            let atoms = guard.iter().chain(&precondition).copied();
+            *all_enabled = self.enablings.push_open(atoms, &self.zone);
         }
         self.spare = precondition;
         Ok(())
@@ -303,10 +357,21 @@ impl<'a> Stepper<'a> {
         let result = self.update(edges, guard).and_then(|urgent| match urgent {
             Some(urgent) => {
                 let colours = colours | self.colours_of_step(guard);
-                self.arrive(arrive::Arrival { edges, guard, urgent, colours }, out)
+                self.arrive(arrive::Arrival { edges, guard, urgent, colours, tag: None }, out)
             }
             None => Ok(false),
         });
+        self.conclude(edges, guard, result)
+    }
+
+    /// Goes back to the loaded state after a step.
+    #[inline(always)]
+    fn conclude(
+        &mut self,
+        edges: &[EdgeNo],
+        guard: &[Constraint],
+        result: Result<bool, Failed>,
+    ) -> Result<bool, Failed> {
         let result = result.or_else(|failed| self.blame(edges, guard, failed));
         self.m.undo();
         result
@@ -320,6 +385,7 @@ impl<'a> Stepper<'a> {
         guard: &[Constraint],
         failed: Failed,
     ) -> Result<bool, Failed> {
+        self.open_zone();
         if !meets(&self.zone, guard, &mut self.guarded) {
             return self.m.heed(self.budget.check()).map(|()| true);
         }
@@ -336,7 +402,7 @@ impl<'a> Stepper<'a> {
     fn update(&mut self, edges: &[EdgeNo], guard: &[Constraint]) -> Result<Option<i32>, Failed> {
         let program = self.system.program;
         self.m.heed(self.budget.check())?;
-        let mut urgent = self.urgent;
+        let mut urgent = self.crowd.urgent;
         for &edge in edges {
             let code = program.edge(edge);
             code.update.run(&mut self.m)?;
@@ -362,6 +428,8 @@ impl<'a> Stepper<'a> {
         colours: Colours,
         out: &mut Successors,
     ) -> Result<(), Failed> {
+        self.open_zone();
+        out.use_dictionary(&self.system.knowledge.contexts);
         let result = self.take(&[], guard, colours, out);
         self.m.undo();
         result.map(drop)

@@ -5,6 +5,7 @@ use std::ops::Range;
 use horolog_search::Budget;
 use horolog_zone::{Constraint, Zone};
 
+use super::crowd::Crowd;
 use super::pieces::{meets, outside};
 use super::shape::Shape;
 use crate::code::{Failed, Fault, Machine};
@@ -12,6 +13,9 @@ use crate::program::{EdgeNo, LocationCode, Party, Program, Start};
 
 /// The most moves from one state. Wide broadcasts with choices could otherwise fill the memory.
 const MAX_MOVES: usize = 4_000_000;
+
+/// The most partial moves that are tried for the sake of plans.
+const MAX_EFFORT: u32 = 1 << 14;
 
 /// Edges that move together, in the order of their updates, and their guard in local clocks.
 #[derive(Clone)]
@@ -31,6 +35,23 @@ pub(crate) struct Moves {
 }
 
 impl Moves {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.truncate([0; 3]);
+    }
+
+    /// How far it is filled.
+    pub fn mark(&self) -> [usize; 3] {
+        [self.list.len(), self.edges.len(), self.atoms.len()]
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, [moves, edges, atoms]: [usize; 3]) {
+        self.list.truncate(moves);
+        self.edges.truncate(edges);
+        self.atoms.truncate(atoms);
+    }
+
     #[inline(always)]
     fn add(
         &mut self,
@@ -59,27 +80,16 @@ impl Moves {
 }
 
 /// The move that is being put together.
+#[derive(Default)]
 pub(crate) struct Partial {
     edges: Vec<EdgeNo>,
     atoms: Vec<Constraint>,
     /// Guards stop no clocks, so this stays empty.
     stopped: Vec<u16>,
-    /// What each process may follow in this state, and then all bits.
-    pub signals: Vec<u64>,
 }
 
-impl Partial {
-    pub fn new(processes: usize) -> Self {
-        Self {
-            edges: Vec::new(),
-            atoms: Vec::new(),
-            stopped: Vec::new(),
-            signals: vec![u64::MAX; processes + 1],
-        }
-    }
-}
-
-/// Finds the moves of one state.
+/// Finds the moves of one state. While the machine is tracing, it ignores the zone, and says which
+/// locations it looks at.
 pub(crate) struct Finder<'s, 'a> {
     pub program: &'a Program<'a>,
     pub budget: &'s Budget,
@@ -87,10 +97,15 @@ pub(crate) struct Finder<'s, 'a> {
     pub shape: &'s Shape,
     pub zone: &'s Zone,
     pub scratch: &'s mut Zone,
-    pub current: &'s [&'a LocationCode],
+    pub crowd: &'s Crowd<'a>,
     pub partial: &'s mut Partial,
     pub moves: &'s mut Moves,
-    pub any_committed: bool,
+    /// Whether guards that the zone rules out are dropped early. With priorities they are not, so
+    /// that all zones of a state are cut by the same guards, and a larger zone's successors cover a
+    /// smaller one's piece by piece.
+    pub sieves: bool,
+    /// The partial moves that were tried while tracing.
+    pub effort: u32,
 }
 
 /// What the parties of a step have in common.
@@ -104,37 +119,53 @@ struct Meeting {
 
 const NO_CHANNEL: Meeting = Meeting { priority: 0, sender: u32::MAX, reversed: false };
 
-impl Finder<'_, '_> {
-    #[inline]
+impl<'a> Finder<'_, 'a> {
+    /// Lists all moves.
     pub fn find(&mut self) -> Result<(), Failed> {
-        self.moves.list.clear();
-        self.moves.edges.clear();
-        self.moves.atoms.clear();
-        let listening =
-            self.any_committed && self.current.iter().any(|at| at.committed && at.signals != 0);
-        for location in self.current {
-            let may_lead = location.committed || !self.any_committed;
-            if !may_lead && !listening {
-                continue;
-            }
-            for lead in &location.leads {
-                if self.partial.signals[lead.partner as usize] & lead.signals == 0 {
-                    continue;
-                }
-                match lead.start {
-                    Start::Alone(edge) if may_lead => self.alone(edge)?,
-                    Start::Send(edge) => self.send(edge, may_lead)?,
-                    Start::Pair(edge, party, reversed) if may_lead || self.may_commit(&[party]) => {
-                        if self.begin(edge)? && self.may_hold(&self.partial.atoms) {
-                            self.pair(edge, party, Meeting { reversed, ..NO_CHANNEL })?;
-                        }
-                    }
-                    Start::Vector(vector) => self.vector(vector)?,
-                    Start::Alone(_) | Start::Pair(..) => {}
-                }
+        self.moves.clear();
+        for location in &self.crowd.current {
+            if location.committed || self.crowd.all_may_lead() {
+                self.leads(location, 0..location.leads.len())?;
             }
         }
+        self.leaderless()
+    }
+
+    /// Adds the moves that start with some of a location's leads.
+    pub fn leads(&mut self, location: &LocationCode, leads: Range<usize>) -> Result<(), Failed> {
+        let may_lead = location.committed || self.crowd.committed == 0;
+        for lead in &location.leads[leads] {
+            if (lead.partner as usize) < self.crowd.current.len() {
+                self.at(lead.partner);
+            }
+            if !self.crowd.may_start(lead) {
+                continue;
+            }
+            self.m.refuel();
+            match lead.start {
+                Start::Alone(edge) if may_lead => self.alone(edge)?,
+                Start::Send(edge) => self.send(edge, may_lead)?,
+                Start::Pair(edge, party, reversed) if may_lead || self.may_commit(&[party]) => {
+                    if self.begin(edge)? && self.may_hold(&self.partial.atoms) {
+                        self.pair(edge, party, Meeting { reversed, ..NO_CHANNEL })?;
+                    }
+                }
+                Start::Vector(vector) => self.vector(vector)?,
+                Start::Alone(_) | Start::Pair(..) => {}
+            }
+        }
+        self.m.refuel();
+        Ok(())
+    }
+
+    /// Adds the moves that no location leads.
+    pub fn leaderless(&mut self) -> Result<(), Failed> {
         self.program.leaderless.iter().try_for_each(|&vector| self.vector(vector))
+    }
+
+    /// Whether the moves cannot be found without the zone, or not with reasonable effort.
+    pub fn has_given_up(&self) -> bool {
+        self.effort >= MAX_EFFORT
     }
 
     /// Tells whether the data allow an edge, and adds its clock guard to `atoms` in local numbers.
@@ -156,11 +187,10 @@ impl Finder<'_, '_> {
         Ok(true)
     }
 
-    /// A cheap filter. With priorities there is none, so that all zones of a state are cut by the
-    /// same guards, and a larger zone's successors cover a smaller one's piece by piece.
+    /// A cheap filter.
     #[inline(always)]
     fn may_hold(&self, atoms: &[Constraint]) -> bool {
-        atoms.iter().all(|&atom| self.zone.admits(atom)) || self.program.has_priorities
+        atoms.iter().all(|&atom| self.zone.admits(atom)) || !self.sieves
     }
 
     #[inline(always)]
@@ -172,15 +202,19 @@ impl Finder<'_, '_> {
     }
 
     #[inline]
-    fn may_follow(&self, party: &Party) -> bool {
-        self.partial.signals[party.process as usize] & party.signal.bit() != 0
+    fn may_follow(&mut self, party: &Party) -> bool {
+        self.at(party.process).signals & party.signal.bit() != 0
+    }
+
+    #[inline(always)]
+    fn at(&mut self, process: u32) -> &'a LocationCode {
+        self.m.depend_on(self.program.location_cell(process));
+        self.crowd.current[process as usize]
     }
 
     /// Whether one of the parties may be the committed process that the step needs.
-    fn may_commit(&self, parties: &[Party]) -> bool {
-        parties
-            .iter()
-            .any(|party| self.current[party.process as usize].committed && self.may_follow(party))
+    fn may_commit(&mut self, parties: &[Party]) -> bool {
+        parties.iter().any(|party| self.at(party.process).committed && self.may_follow(party))
     }
 
     fn send(&mut self, edge: EdgeNo, may_lead: bool) -> Result<(), Failed> {
@@ -220,8 +254,7 @@ impl Finder<'_, '_> {
     #[inline(always)]
     fn is_hopeless(&self, edge: EdgeNo) -> bool {
         let early = self.program.edge(edge).guard.early();
-        early.iter().any(|&atom| !self.zone.admits(self.shape.localise(atom)))
-            && !self.program.has_priorities
+        early.iter().any(|&atom| !self.zone.admits(self.shape.localise(atom))) && self.sieves
     }
 
     /// Starts a partial move with an edge's guard, and tells whether the data allow it.
@@ -243,7 +276,7 @@ impl Finder<'_, '_> {
         party: Party,
         mut visit: impl FnMut(&mut Self, EdgeNo, usize) -> Result<(), Failed>,
     ) -> Result<(), Failed> {
-        let location = self.current[party.process as usize];
+        let location = self.at(party.process);
         let first = self.partial.atoms.len();
         for edge in location.following(party.signal) {
             let Partial { atoms, stopped, .. } = self.partial;
@@ -285,7 +318,7 @@ impl Finder<'_, '_> {
     fn vector(&mut self, vector: u32) -> Result<(), Failed> {
         let parties = &self.program.vectors[vector as usize];
         if parties.iter().any(|party| !party.weak && !self.may_follow(party))
-            || (self.any_committed && !self.may_commit(parties))
+            || (self.crowd.committed > 0 && !self.may_commit(parties))
         {
             return Ok(());
         }
@@ -296,7 +329,13 @@ impl Finder<'_, '_> {
 
     /// Extends the partial move in every way that the parties can, and leaves it as it was.
     fn join(&mut self, parties: &[Party], meeting: Meeting) -> Result<(), Failed> {
-        let absent = |party: &Party| {
+        if self.m.is_tracing() {
+            self.effort = self.effort.saturating_add(1);
+            if self.has_given_up() {
+                return Ok(());
+            }
+        }
+        let mut absent = |party: &Party| {
             party.weak && (party.process == meeting.sender || !self.may_follow(party))
         };
         let Some(next) = parties.iter().position(|party| !absent(party)) else {
@@ -310,7 +349,9 @@ impl Finder<'_, '_> {
             let atoms = &this.partial.atoms;
             let mut possible = this.may_hold(&atoms[first..]);
             may_stay &= atoms.len() > first;
-            if party.weak && atoms.len() > first {
+            if party.weak && atoms.len() > first && this.m.is_tracing() {
+                this.effort = MAX_EFFORT;
+            } else if party.weak && atoms.len() > first {
                 guards.push(atoms[first..].to_vec());
                 possible = possible && meets(this.zone, atoms, this.scratch);
             }
@@ -344,7 +385,8 @@ impl Finder<'_, '_> {
     fn finish(&mut self, meeting: Meeting) -> Result<(), Failed> {
         self.m.heed(self.budget.check())?;
         let Partial { edges, atoms, .. } = &*self.partial;
-        let allowed = |&edge: &EdgeNo| !self.any_committed || self.program.edge(edge).committed;
+        let allowed =
+            |&edge: &EdgeNo| self.crowd.committed == 0 || self.program.edge(edge).committed;
         if self.moves.list.len() >= MAX_MOVES {
             return Err(self
                 .m

@@ -13,6 +13,13 @@ pub(crate) struct Conjunctions {
 }
 
 impl Conjunctions {
+    /// Adds those of the atoms that a zone leaves open, and tells whether it implies them all.
+    #[inline]
+    pub fn push_open(&mut self, atoms: impl Iterator<Item = Constraint>, zone: &Zone) -> bool {
+        self.push(atoms.filter(|&atom| !zone.implies(atom)));
+        self.get(self.len() - 1).is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.atoms.clear();
         self.ends.clear();

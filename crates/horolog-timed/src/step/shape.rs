@@ -40,14 +40,29 @@ impl Frame {
     }
 }
 
+/// For four clocks with these bits of activity, their places, and that of the next less its own bit.
+const PLACES: [([u16; 4], u16); 16] = {
+    let mut all = [([0; 4], 0); 16];
+    let mut index = 0;
+    while index < 64 {
+        let (bits, clock) = (index / 4, index % 4);
+        let active = (bits >> clock & 1) as u16;
+        all[bits].0[clock] = all[bits].1 + active;
+        all[bits].1 += 2 * active;
+        index += 1;
+    }
+    all
+};
+
 /// Every clock's entry in the loaded state, which a step changes for a moment.
 pub(crate) struct Shape {
     entries: Vec<Entry>,
     active: Vec<u64>,
     /// The entries that the present step has changed, as they were.
     saved: Vec<(u16, Entry)>,
-    /// Each clock's local number in the loaded state.
-    pub local: Vec<u16>,
+    /// Each clock's place in the loaded state: twice the number of active clocks before it, plus 1
+    /// if it is active itself.
+    places: Vec<[u16; 4]>,
 }
 
 impl Shape {
@@ -56,7 +71,7 @@ impl Shape {
             entries: vec![Entry::BLANK; clocks + 1],
             active: vec![0; clocks / 64 + 1],
             saved: Vec::new(),
-            local: vec![0; clocks + 1],
+            places: vec![[0; 4]; clocks / 4 + 1],
         }
     }
 
@@ -68,24 +83,37 @@ impl Shape {
         *word = *word & !(1 << bit) | u64::from(entry.is_active()) << bit;
     }
 
-    /// Takes on the shape of the state in `cells`.
-    #[inline]
-    pub fn load(&mut self, system: &System<'_>, cells: &[i64]) {
-        self.saved.clear();
-        let (mut clock, mut count) = (0, 0);
-        let words =
-            self.entries.chunks_mut(64).zip(self.local.chunks_mut(64)).zip(&mut self.active);
-        for ((entries, locals), word) in words {
-            let mut bits = 0;
-            for (bit, (entry, local)) in entries.iter_mut().zip(locals).enumerate() {
-                *entry = system.entry(clock, cells);
-                *local = std::hint::select_unpredictable(entry.is_active(), count, ABSENT);
-                bits |= u64::from(entry.is_active()) << bit;
-                count += u16::from(entry.is_active());
-                clock += 1;
+    /// Takes on the entries that these clocks have in the state in `cells`.
+    #[inline(always)]
+    pub fn load(&mut self, system: &System<'_>, clocks: impl Iterator<Item = u16>, cells: &[i64]) {
+        clocks.for_each(|clock| self.put(clock, system.entry(clock, cells)));
+    }
+
+    /// Makes the present shape the loaded one.
+    #[inline(always)]
+    pub fn number(&mut self) {
+        let mut before = 0;
+        for (places, mut bits) in self.places.chunks_mut(16).zip(self.active.iter().copied()) {
+            for four in places {
+                let (within, total) = PLACES[bits as usize % 16];
+                *four = within.map(|place| place + before);
+                (before, bits) = (before + total, bits / 16);
             }
-            *word = bits;
         }
+    }
+
+    /// The places of four clocks in the loaded state, in one word.
+    #[inline(always)]
+    pub fn places(&self, clocks: [u16; 4]) -> u64 {
+        let places = self.places.as_flattened();
+        clocks.iter().fold(0, |word, &clock| word << 16 | u64::from(places[usize::from(clock)]))
+    }
+
+    /// A clock's local number in the loaded state, or [`ABSENT`].
+    #[inline(always)]
+    pub fn local(&self, clock: u16) -> u16 {
+        let place = self.places.as_flattened()[usize::from(clock)];
+        std::hint::select_unpredictable(place % 2 == 1, place / 2, ABSENT)
     }
 
     /// Takes on the shape of the state in `cells`, to which these edges have led.
@@ -168,8 +196,7 @@ impl Shape {
     /// A constraint on the loaded state's clocks, in local numbers.
     #[inline]
     pub fn localise(&self, atom: Constraint) -> Constraint {
-        let (left, right) =
-            (self.local[usize::from(atom.left)], self.local[usize::from(atom.right)]);
+        let (left, right) = (self.local(atom.left), self.local(atom.right));
         assert!(left.max(right) != ABSENT, "the analysis keeps compared clocks active");
         Constraint { left, right, bound: atom.bound }
     }

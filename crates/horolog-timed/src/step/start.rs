@@ -28,6 +28,7 @@ impl Stepper<'_> {
         }
         self.m.reset();
         self.memo.close();
+        self.is_zone_open = true;
         for mut choice in 0..count {
             for (process, index) in processes.iter().zip(0..) {
                 let location = process.initial[choice % process.initial.len()];
@@ -40,9 +41,18 @@ impl Stepper<'_> {
         Ok(())
     }
 
+    /// Makes the machine's state, which is not a loaded one, the source of steps.
+    fn load_locations(&mut self) -> Result<(), Failed> {
+        let mut key = self.key.clone();
+        self.m.pack(&mut key)?;
+        self.place(&key);
+        self.shape.describe(self.system, &mut self.source.frame);
+        Ok(())
+    }
+
     fn meets_invariants(&mut self) -> Result<bool, Failed> {
-        self.load_locations();
-        let holds = self.source.evaluate(self.system, &mut self.m, self.urgent)?;
+        self.load_locations()?;
+        let holds = self.source.evaluate(self.system, &mut self.m, self.crowd.urgent)?;
         self.source.localise();
         Ok(holds
             && self.zone.constrain(&self.source.floors)
@@ -51,7 +61,7 @@ impl Stepper<'_> {
 
     fn start_here(&mut self, reads_clocks: bool, out: &mut Successors) -> Result<(), Failed> {
         let network = self.system.program.network;
-        self.load_locations();
+        self.load_locations()?;
         let origin = Zone::origin(self.system.kernels, self.source.frame.clocks.len() - 1);
         self.zone.copy_from(&origin);
         let mut waits = false;
@@ -72,14 +82,18 @@ impl Stepper<'_> {
                 BrokenStart::Kept => {}
             }
             self.zone.copy_from(&origin);
-            waits = self.zone.delay_below(self.urgent == 0, &[]) && self.meets_invariants()?;
+            waits =
+                self.zone.delay_below(self.crowd.urgent == 0, &[]) && self.meets_invariants()?;
             if !waits {
                 self.zone.copy_from(&origin);
                 self.m.set(self.system.stuck_cell, 1);
             }
         }
         let recorded = self.record.as_ref().map_or(0, Vec::len);
-        self.arrive(Arrival { edges: &[], guard: &[], urgent: self.urgent, colours: 0 }, out)?;
+        self.arrive(
+            Arrival { edges: &[], guard: &[], urgent: self.crowd.urgent, colours: 0, tag: None },
+            out,
+        )?;
         for step in self.record.iter_mut().flatten().skip(recorded).filter(|_| waits) {
             step.leg = Leg { entry: Vec::new(), ..step.leg.clone() };
         }
