@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use horolog::{Observer, Options, Outcome, Progress, Queries, Verdict};
+use horolog::{Observer, Options, Outcome, Progress, Queries};
 
 use crate::files::{EvidenceFolder, Filed};
 use crate::input::{Limits, ModelFile};
 use crate::messages::{self, Failure, delivered};
-use crate::progress::Spinner;
+use crate::progress::{Spinner, cancel_on_interrupt};
 use crate::queries::QueryList;
 use crate::{Status, json, liveness, search, text};
 
@@ -112,11 +112,7 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
     let model = ManuallyDrop::new(arguments.model.load()?);
     let (queries, options) = (arguments.queries.required(&model)?, arguments.options());
 
-    // A second Ctrl-C does not wait. Where no handler can be set, the first one kills us.
-    let cancel = options.cancel.clone();
-    let _ = ctrlc::set_handler(move || {
-        if cancel.is_cancelled() { std::process::exit(130) } else { cancel.cancel() }
-    });
+    cancel_on_interrupt(&options);
 
     let waiting = vec![None; if arguments.json { 0 } else { queries.len() }];
     let (folder, filed) = (arguments.evidence_folder(&queries)?, vec![None; queries.len()]);
@@ -140,11 +136,8 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
         messages::print_failure(&failure);
         return Ok(Status::Error);
     }
-    let status = |outcome: &Outcome| match outcome.verdict {
-        Verdict::Satisfied | Verdict::Computed(_) => Status::Success,
-        Verdict::Violated => Status::Violated,
-        Verdict::Unknown(_) | Verdict::Unsupported(_) => Status::Undecided,
-        Verdict::Error(_) => Status::Error,
-    };
-    Ok(outcomes.iter().map(status).fold(Status::Success, Status::max))
+    Ok(outcomes
+        .iter()
+        .map(|outcome| Status::of(&outcome.verdict))
+        .fold(Status::Success, Status::max))
 }

@@ -29,11 +29,11 @@ pub fn failure(failure: &Failure) -> Value {
     json!({ "results": [], "error": { "reason": failure.text(), "place": failure.message().map(place) } })
 }
 
-fn place(message: &Message) -> Value {
+pub fn place(message: &Message) -> Value {
     json!({ "file": message.file, "line": message.line, "column": message.column })
 }
 
-fn outcome(outcome: &Outcome, filed: Option<&Filed>) -> Value {
+pub fn outcome(outcome: &Outcome, filed: Option<&Filed>) -> Value {
     let mut result = json!({ "query": outcome.query, "verdict": verdict_name(&outcome.verdict) });
     match &outcome.verdict {
         Verdict::Satisfied | Verdict::Violated => {}
@@ -107,7 +107,7 @@ fn step(step: &RunStep) -> Value {
     }
 }
 
-fn run(run: &Run) -> Value {
+pub fn run(run: &Run) -> Value {
     json!({
         "initial": snapshot(&run.initial),
         "steps": run.steps.iter().map(step).collect::<Value>(),

@@ -6,12 +6,14 @@ mod draw;
 mod files;
 mod input;
 mod json;
+mod lint;
 mod liveness;
 mod messages;
 mod polynomial;
 mod progress;
 mod queries;
 mod search;
+mod simulate;
 mod text;
 mod translate;
 mod verify;
@@ -19,6 +21,7 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use horolog::Verdict;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,6 +40,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Arguments),
+    Simulate(simulate::Arguments),
+    Lint(lint::Arguments),
     Verify(verify::Arguments),
     Draw(draw::Arguments),
     Translate(translate::Arguments),
@@ -52,9 +57,22 @@ enum Status {
     Error,
 }
 
+impl Status {
+    fn of(verdict: &Verdict) -> Self {
+        match verdict {
+            Verdict::Satisfied | Verdict::Computed(_) => Self::Success,
+            Verdict::Violated => Self::Violated,
+            Verdict::Unknown(_) | Verdict::Unsupported(_) => Self::Undecided,
+            Verdict::Error(_) => Self::Error,
+        }
+    }
+}
+
 fn main() -> ExitCode {
     let status = match Arguments::parse().command {
         Command::Check(arguments) => Ok(check::run(&arguments)),
+        Command::Simulate(arguments) => simulate::run(&arguments),
+        Command::Lint(arguments) => lint::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
         Command::Translate(arguments) => translate::run(&arguments),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
 use horolog::Message;
 
 /// Past so many, warnings hide the results.
@@ -62,24 +62,30 @@ fn similar_file(missing: &Path) -> Option<String> {
     Some(horolog::did_you_mean(missing.file_name()?.to_str()?, names.iter().map(String::as_str)))
 }
 
-fn emit(group: Group<'_>) {
+fn emit(text: &str) {
     // There is nowhere to report that standard error is closed.
-    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+fn emit_title(title: Title<'_>) {
+    emit(&Renderer::styled().render(&[Group::with_title(title)]));
+}
+
+/// The title over the text that a message points at, in colour.
+pub fn render<'a>(title: Title<'a>, message: &'a Message) -> String {
+    let place = AnnotationKind::Primary.span(message.range.clone());
+    let text = Snippet::source(&*message.content).path(&message.file).annotation(place);
+    Renderer::styled().render(&[title.element(text)])
 }
 
 pub fn print(level: Level<'_>, message: &Message) {
-    let place = AnnotationKind::Primary.span(message.range.clone());
-    emit(
-        level
-            .primary_title(&message.text)
-            .element(Snippet::source(&*message.content).path(&message.file).annotation(place)),
-    );
+    emit(&render(level.primary_title(&message.text), message));
 }
 
 pub fn print_failure(failure: &Failure) {
     match failure.message() {
         Some(message) => print(Level::ERROR, message),
-        None => emit(Group::with_title(Level::ERROR.primary_title(failure.text()))),
+        None => emit_title(Level::ERROR.primary_title(failure.text())),
     }
 }
 
@@ -87,6 +93,6 @@ pub fn print_warnings(warnings: impl ExactSizeIterator<Item = Message>) {
     let more = warnings.len().saturating_sub(MAX_WARNINGS);
     warnings.take(MAX_WARNINGS).for_each(|warning| print(Level::WARNING, &warning));
     if more > 0 {
-        emit(Group::with_title(Level::WARNING.primary_title(format!("and {more} more"))));
+        emit_title(Level::WARNING.primary_title(format!("and {more} more")));
     }
 }

@@ -1,12 +1,21 @@
-//! A line that shows a long search at work. It appears only on a terminal.
+//! A long search at work: a line that shows it on a terminal, and Ctrl-C to end it.
 
 use std::time::Duration;
 
-use horolog::{Observer, Progress};
+use horolog::{Observer, Options, Progress};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish};
 
 /// A check that ends sooner shows nothing.
 const QUIET: Duration = Duration::from_millis(500);
+
+/// Lets Ctrl-C end the work under these options, and keep what it has found.
+pub fn cancel_on_interrupt(options: &Options) {
+    // A second Ctrl-C does not wait. Where no handler can be set, the first one kills us.
+    let cancel = options.cancel.clone();
+    let _ = ctrlc::set_handler(move || {
+        if cancel.is_cancelled() { std::process::exit(130) } else { cancel.cancel() }
+    });
+}
 
 #[derive(Default)]
 pub struct Spinner(Option<ProgressBar>);

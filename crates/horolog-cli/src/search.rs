@@ -15,6 +15,9 @@ pub struct Arguments {
     /// The order of reachability searches
     #[arg(long, value_enum, default_value = "auto")]
     search: Search,
+    /// Show a run with the fewest steps or the least time, for E<> and A[]
+    #[arg(long, value_enum)]
+    trace: Option<Trace>,
     /// With `off`, no discrete state is skipped
     #[arg(long, value_parser = ["on", "off"], default_value = "on")]
     reductions: String,
@@ -27,10 +30,20 @@ enum Search {
     Dfs,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Trace {
+    Shortest,
+    Fastest,
+}
+
 impl Arguments {
     pub fn apply(&self, options: &mut Options) {
         options.threads = self.threads;
         options.reductions = self.reductions == "on";
+        options.trace = self.trace.map(|trace| match trace {
+            Trace::Shortest => horolog::Trace::Shortest,
+            Trace::Fastest => horolog::Trace::Fastest,
+        });
         options.search = match self.search {
             Search::Auto => SearchOrder::Auto,
             Search::Bfs => SearchOrder::BreadthFirst,

@@ -84,7 +84,7 @@ fn values(list: &[Assignment]) -> impl Iterator<Item = String> {
     list.iter().map(|one| format!("{} = {}", one.name, one.value))
 }
 
-fn state(state: &Snapshot, is_net: bool) -> String {
+pub fn state(state: &Snapshot, is_net: bool) -> String {
     let locations =
         state.locations.iter().filter(|_| !is_net).map(|at| format!("{}.{}", at.name, at.value));
     let mut parts: Vec<_> =
@@ -96,7 +96,7 @@ fn state(state: &Snapshot, is_net: bool) -> String {
     parts.join(", ")
 }
 
-fn moves(list: &[Move], is_net: bool) -> String {
+pub fn moves(list: &[Move], is_net: bool) -> String {
     let one = |one: &Move| {
         let notes: Vec<_> = one.label.iter().cloned().chain(values(&one.selected)).collect();
         if is_net {
@@ -110,7 +110,7 @@ fn moves(list: &[Move], is_net: bool) -> String {
 }
 
 /// The one process of a net and its one location are not the user's, and are left out.
-fn run_lines(run: &Run, is_net: bool) -> Vec<String> {
+pub fn run_lines(run: &Run, is_net: bool) -> Vec<String> {
     let (state, moves) = (|at| state(at, is_net), |list| moves(list, is_net));
     let mut lines = vec![format!("start  {}", state(&run.initial))];
     let mut actions = 0;

@@ -60,6 +60,8 @@ pub struct Document {
     pub stored_queries: Vec<QueryText>,
     /// What looks like a mistake but has a meaning.
     pub warnings: Vec<Diagnostic>,
+    /// The edges of the text that the network lacks, since their guards are false in every copy.
+    pub dropped_edges: Vec<Span>,
     symbols: lower::Symbols,
 }
 

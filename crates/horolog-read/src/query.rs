@@ -287,8 +287,27 @@ impl Document {
     /// # Errors
     /// If the query is ill-formed, or names something that the model lacks.
     pub fn query(&self, text: &QueryText) -> Result<Query> {
+        self.lowered(parse(text))
+    }
+
+    /// Reads expressions with commas between them, as the terms of a `sup` query. A single one that
+    /// is no term is read as the predicate of an `E<>` query.
+    ///
+    /// # Errors
+    /// As [`query`](Self::query) does.
+    pub fn expressions(&self, text: &QueryText) -> Result<Query> {
+        let list = |parser: &mut _| Parser::separated(parser, ",", Parser::expression);
+        let nodes = Parser::whole(&text.text, text.dialect, list)?;
+        let terms = self.lowered(Ok(Question::Values(Extremum::Sup, None, nodes.clone())));
+        match (terms, &nodes[..]) {
+            (Err(_), [node]) => self.lowered(Ok(Question::Path(Query::Possibly, node.clone()))),
+            (terms, _) => terms,
+        }
+    }
+
+    fn lowered(&self, question: Result<Question<'_>>) -> Result<Query> {
         let mut lowerer = Lowerer::for_query(self);
-        let query = parse(text).and_then(|question| lowerer.question(question));
+        let query = question.and_then(|question| lowerer.question(question));
         // The names of a model that cannot be checked may not all be known.
         match (query, &self.network.unsupported) {
             (Ok(Query::Unsupported(reason)), _) => Ok(Query::Unsupported(reason)),

@@ -16,12 +16,15 @@ mod reduce;
 mod replay;
 mod run;
 mod schedule;
+mod simulation;
 mod space;
 mod step;
 mod system;
 
 pub use query::{
-    Claim, Decompose, Divergence, Finding, Options, Verdict, Warning, Zeno, check, refute,
+    Claim, Decompose, Divergence, Finding, Flaw, Lint, Options, Trace, Verdict, Warning, Zeno,
+    check, lint, optimise, refute,
 };
 pub use reduce::{Reduction, Reductions, Usage};
 pub use run::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};
+pub use simulation::{Choice, Simulator, Window, simulate};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use dashu::integer::UBig;
 use dashu::rational::RBig;
 use horolog_model::{ClockId, EdgeId, LocationId, ProcessId, Span};
 
@@ -20,6 +21,27 @@ impl Time {
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// Reads an integer, a decimal such as `0.25`, or a fraction such as `1/3`.
+impl std::str::FromStr for Time {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (text, wrong) = (text.trim(), "expected an amount of time, such as 2, 0.5 or 1/3");
+        let number = |digits: &str| digits.parse::<UBig>().map_err(|_| wrong);
+        let (numerator, denominator) = match (text.split_once('/'), text.split_once('.')) {
+            (Some((above, below)), _) => (number(above)?, number(below)?),
+            (_, Some((whole, part))) => {
+                (number(&[whole, part].concat())?, UBig::from(10u8).pow(part.len()))
+            }
+            _ => (number(text)?, UBig::ONE),
+        };
+        if denominator.is_zero() {
+            return Err(wrong);
+        }
+        Ok(Self(RBig::from_parts(numerator.into(), denominator)))
     }
 }
 
@@ -136,4 +158,15 @@ pub struct Run {
     pub last: Snapshot,
     /// What comes after that.
     pub ending: Ending,
+}
+
+impl Run {
+    /// The time of its steps together.
+    pub fn duration(&self) -> Time {
+        let until = |step: &RunStep| match step {
+            RunStep::Delay { until, .. } => Some(until.clone()),
+            RunStep::Action { .. } => None,
+        };
+        self.steps.iter().rev().find_map(until).unwrap_or_default()
+    }
 }

@@ -27,6 +27,7 @@
 //! [`Observer`]. [`Options`] holds the limits and a [`Cancel`] handle.
 
 mod draw;
+mod lint;
 mod message;
 mod model;
 mod model_text;
@@ -35,6 +36,7 @@ mod outcome;
 pub mod pita;
 mod polynomial;
 mod queries;
+mod simulation;
 mod temporal;
 mod verify;
 mod watch;
@@ -43,15 +45,17 @@ pub use draw::{Drawing, NoPicture};
 pub use horolog_read::did_you_mean;
 pub use horolog_search::{Emptiness, SearchOrder, Stats};
 pub use horolog_timed::{
-    Assignment, Decompose, Divergence, Ending, Move, Reduction, Reductions, Run, RunStep, Snapshot,
-    Time, Usage, Warning, Zeno,
+    Assignment, Choice, Decompose, Divergence, Ending, Lint, Move, Reduction, Reductions, Run,
+    RunStep, Simulator, Snapshot, Time, Trace, Usage, Warning, Window, Zeno,
 };
+pub use lint::{Flaw, Lints};
 pub use message::{Error, Message};
-pub use model::{Format, Model};
+pub use model::{Format, Model, read_text};
 pub use model_text::ModelText;
 pub use options::{Cancel, Options};
 pub use outcome::{Outcome, Verdict};
 pub use queries::Queries;
+pub use simulation::Simulation;
 pub use temporal::{Notation, Untranslated, translate};
 pub use verify::Verification;
 pub use watch::{Observer, Progress};

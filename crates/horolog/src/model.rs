@@ -75,8 +75,8 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
-/// The text of a file.
-pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+/// The text of a file, decoded as models are.
+pub fn read_text(path: &Path) -> Result<String, Error> {
     let bytes = std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
     Ok(decode(&bytes))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use horolog_search::{Emptiness, EmptinessOptions, ReachOptions, SearchOrder};
-use horolog_timed::{Decompose, Divergence, Zeno};
+use horolog_timed::{Decompose, Divergence, Trace, Zeno};
 
 /// How to check. Start from [`Options::default`], and set the fields that matter.
 #[derive(Clone, Debug)]
@@ -21,6 +21,9 @@ pub struct Options {
     pub memory_limit: Option<u64>,
     /// The order of reachability searches.
     pub search: SearchOrder,
+    /// Which run to show for `E<>` and `A[]`; by default, the first that is found. Where a run is
+    /// not known to be such a one, its outcome has a warning.
+    pub trace: Option<Trace>,
     /// Whether liveness queries count runs that take infinitely many steps in a finite time. By
     /// default `E[]`, `A<>` and `-->` do, and `buchi`, `ltl`, `psl` and `never` do not.
     pub zeno: Option<Zeno>,
@@ -50,6 +53,7 @@ impl Default for Options {
             time_limit: None,
             memory_limit: None,
             search: SearchOrder::default(),
+            trace: None,
             zeno: None,
             emptiness: Emptiness::default(),
             divergence: Divergence::default(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use horolog_model::{Query, Sources};
+use horolog_model::{Diagnostic, Query, Sources};
 use horolog_read::{QueryText, query_file};
 use horolog_search::Budget;
 
@@ -15,9 +15,9 @@ use crate::{Error, Message, Model, Observer, Options, Outcome, Verdict};
 /// Queries that are checked together, so that they can share searches.
 #[derive(Clone, Debug)]
 pub struct Queries<'a> {
-    model: &'a Model,
-    sources: Sources,
-    texts: Vec<QueryText>,
+    pub(crate) model: &'a Model,
+    pub(crate) sources: Sources,
+    pub(crate) texts: Vec<QueryText>,
 }
 
 impl<'a> Queries<'a> {
@@ -56,6 +56,12 @@ impl<'a> Queries<'a> {
         self.texts.is_empty()
     }
 
+    /// Each query as a message: its text on one line, and where it stands.
+    pub fn places(&self) -> impl Iterator<Item = Message> {
+        let place = |query: &QueryText| Diagnostic::new(query.span(), query.text());
+        self.texts.iter().map(move |query| Message::new(&self.sources, &place(query)))
+    }
+
     /// Keeps the queries whose index, from 0, passes the test.
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
         let mut indices = 0..;
@@ -76,7 +82,13 @@ impl<'a> Queries<'a> {
             Content::Polynomial(document) => {
                 let (model, sources) = (self.model.text(), &self.sources);
                 let session = Session { document, model, sources, options, budget };
-                return session.answer(&self.texts, report);
+                return session.answer(&self.texts, &mut |index, mut outcome| {
+                    if outcome.polynomial.iter().any(|details| details.run.is_some()) {
+                        let reason = "runs of `.pita` models are shown as found";
+                        outcome.warning = options.trace.map(|trace| trace.in_doubt(reason));
+                    }
+                    report(index, outcome)
+                });
             }
         };
         let (mut parsed, mut claims) = (Vec::new(), Vec::new());
@@ -90,6 +102,12 @@ impl<'a> Queries<'a> {
                 ),
             }
         }
+        let optimised = |query: &Query, mut finding| {
+            if let Some(trace) = options.trace {
+                horolog_timed::optimise(&document.network, query, trace, budget, &mut finding);
+            }
+            finding
+        };
         let queries: Vec<_> = parsed.iter().map(|(_, query)| query).collect();
         horolog_timed::check(
             &document.network,
@@ -97,7 +115,7 @@ impl<'a> Queries<'a> {
             &options.for_searches(),
             budget,
             &mut |query, finding| {
-                let index = parsed[query].0;
+                let (index, finding) = (parsed[query].0, optimised(queries[query], finding));
                 report(
                     index,
                     Outcome::from_finding(self.texts[index].text(), finding, &self.sources),
@@ -107,6 +125,7 @@ impl<'a> Queries<'a> {
         for (index, query) in claims {
             let mut sources = self.sources.clone();
             let finding = temporal::check(document, &query, &mut sources, options, budget);
+            let finding = optimised(&query, finding);
             report(index, Outcome::from_finding(self.texts[index].text(), finding, &sources));
         }
     }

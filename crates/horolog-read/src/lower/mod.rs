@@ -36,6 +36,8 @@ pub(crate) struct Lowerer<'n, 'a> {
     pub network: Cow<'n, Network>,
     pub symbols: Cow<'n, Symbols>,
     pub warnings: Vec<Diagnostic>,
+    /// For each edge of a template, whether the network has a copy of it.
+    pub kept_edges: foldhash::HashMap<Span, bool>,
     pub dialect: Dialect,
     /// The process being built: its name with a dot, and its own names.
     pub process: Option<(String, Scope)>,
@@ -84,6 +86,7 @@ impl<'n, 'a> Lowerer<'n, 'a> {
             network,
             symbols,
             warnings: Vec::new(),
+            kept_edges: Default::default(),
             dialect,
             process: None,
             horizon: usize::MAX,
@@ -105,7 +108,11 @@ impl<'n, 'a> Lowerer<'n, 'a> {
         // Each instance of a template repeats its warnings.
         self.warnings.sort_by_key(|warning| warning.span.start);
         self.warnings.dedup();
+        let dropped = self.kept_edges.into_iter().filter(|&(_, kept)| !kept);
+        let mut dropped_edges: Vec<_> = dropped.map(|(span, _)| span).collect();
+        dropped_edges.sort_by_key(|span| span.start);
         Document {
+            dropped_edges,
             network: self.network.into_owned(),
             stored_queries,
             warnings: self.warnings,

@@ -40,8 +40,10 @@ pub(super) fn instantiate<'a>(
     let mut edges = Vec::with_capacity(template.transitions.len());
     for transition in &template.transitions {
         limits::NESTING.check(transition.select.len(), transition.span)?;
+        let before = edges.len();
         Expansion { transition, selected: Vec::new(), checked: false, edges: &mut edges }
             .select(lowerer, 1)?;
+        *lowerer.kept_edges.entry(transition.span).or_default() |= edges.len() > before;
     }
     if !template.branch_points.is_empty() {
         edges = bypass_branch_points(lowerer, template, edges)?;

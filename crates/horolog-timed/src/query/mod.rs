@@ -3,8 +3,11 @@
 mod clock_graph;
 mod finding;
 mod goals;
+mod lint;
 mod maximal;
 mod omega;
+mod optimal;
+mod plain;
 mod reachability;
 mod unbounded;
 mod value_set;
@@ -21,7 +24,9 @@ use horolog_search::{
 use self::finding::Cost;
 pub use self::finding::{Finding, Verdict};
 use self::goals::Goal;
+pub use self::lint::{Flaw, Lint, lint};
 pub use self::omega::{Claim, Decompose, Divergence, Warning, Zeno, refute};
+pub use self::optimal::{Trace, optimise};
 use self::reachability::Outcome;
 use crate::analysis::clock_bounds::Demand;
 use crate::code::Fault;

@@ -202,7 +202,7 @@ impl Checker<'_> {
 }
 
 /// A run along the replay into the part of its last state where the formula holds.
-fn witness(
+pub(super) fn witness(
     replay: &Replay<'_>,
     formula: &Formula,
     asks_deadlock: bool,

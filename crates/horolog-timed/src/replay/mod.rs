@@ -5,7 +5,7 @@ mod narrate;
 use horolog_search::{Budget, Lasso, Limit, State, StateSpace, Successors};
 use horolog_zone::{Constraint, Kernels, Lane, Zone};
 
-use self::narrate::Narrator;
+pub(crate) use self::narrate::Narrator;
 use crate::code::Fault;
 use crate::run::{Ending, Run};
 use crate::schedule::{Leg, delays, periodic_delays};

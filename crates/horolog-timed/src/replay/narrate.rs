@@ -14,7 +14,7 @@ use crate::step::{Step, StepKind};
 use crate::system::System;
 
 /// Follows the discrete state along a run.
-pub(super) struct Narrator<'a> {
+pub(crate) struct Narrator<'a> {
     system: &'a System<'a>,
     network: &'a Network,
     m: Machine<'a>,
@@ -56,7 +56,7 @@ impl<'a> Narrator<'a> {
         Some(assignment(self.clock_name(clock)?, &values[usize::from(clock)]))
     }
 
-    fn snapshot(&self, clocks: &[RBig]) -> Snapshot {
+    pub fn snapshot(&self, clocks: &[RBig]) -> Snapshot {
         let cells = &self.m.cells[self.system.program.location_cell(0)..];
         let processes = self.network.processes.iter().zip(cells);
         Snapshot {

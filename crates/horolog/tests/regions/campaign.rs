@@ -31,6 +31,12 @@ fn from_environment(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|text| text.parse().expect("a number"))
 }
 
+/// So many seeds from 0, unless the environment asks for others.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    let first = from_environment("HOROLOG_FIRST_SEED").unwrap_or(0);
+    first..first + from_environment("HOROLOG_SEEDS").unwrap_or(count)
+}
+
 impl Campaign {
     pub fn new(families: &'static [Family], seeds: u64) -> Self {
         Self { families, diverging: false, options: |_| Options::default(), seeds }
@@ -38,8 +44,8 @@ impl Campaign {
 
     /// Also demands that each of the named kinds makes up at least so many percent of the outcomes.
     pub fn run(&self, shares: &[(&str, usize)]) {
-        let first = from_environment("HOROLOG_FIRST_SEED").unwrap_or(0);
-        let count = from_environment("HOROLOG_SEEDS").unwrap_or(self.seeds);
+        let seeds = seeds(self.seeds);
+        let count = seeds.end - seeds.start;
         let mut tally = Tally::new();
         let failure = |seed| {
             let mut case = self.case(seed);
@@ -57,8 +63,7 @@ impl Campaign {
             println!("shrunk: {complaint}\n{queries:?}\n{}", small.network.text());
             Some(seed)
         };
-        let failures: Vec<_> =
-            (first..first + count).filter_map(failure).take(MAX_REPORTS).collect();
+        let failures: Vec<_> = seeds.filter_map(failure).take(MAX_REPORTS).collect();
         println!("{tally:?}");
         assert!(failures.is_empty(), "the seeds {failures:?} fail");
 

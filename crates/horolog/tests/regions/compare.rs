@@ -38,6 +38,15 @@ enum Answer {
     Values(Vec<Expected>),
 }
 
+pub fn parsed(text: &str, format: Format) -> Result<Model, horolog::Error> {
+    let format = match format {
+        Format::Tck => horolog::Format::Tchecker,
+        Format::Xta => horolog::Format::UppaalXta,
+        Format::Muntax => horolog::Format::Munta,
+    };
+    Model::parse("random", text, format)
+}
+
 impl Case {
     /// Checks all queries in one call and each on its own, in every order and on 1 and 4 threads.
     pub fn compare(&self, tally: &mut Tally) -> Result<(), String> {
@@ -45,12 +54,7 @@ impl Case {
         let references: Vec<_> =
             self.queries.iter().filter_map(|query| self.reference(query, &mut graphs)).collect();
         *tally.entry("too large").or_default() += self.queries.len() - references.len();
-        let format = match self.network.format {
-            Format::Tck => horolog::Format::Tchecker,
-            Format::Xta => horolog::Format::UppaalXta,
-            Format::Muntax => horolog::Format::Munta,
-        };
-        let model = Model::parse("random", &self.network.text(), format)
+        let model = parsed(&self.network.text(), self.network.format)
             .map_err(|error| format!("refused: {error}"))?;
 
         let orders = [SearchOrder::Auto, SearchOrder::BreadthFirst, SearchOrder::DepthFirst];

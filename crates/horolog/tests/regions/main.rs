@@ -16,6 +16,7 @@ mod regressions;
 mod replay;
 mod semantics;
 mod shrink;
+mod tools;
 mod values;
 mod witness;
 
