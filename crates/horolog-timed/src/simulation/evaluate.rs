@@ -10,7 +10,7 @@ impl Simulator<'_> {
     #[doc(hidden)]
     pub fn values(&mut self, query: &Query) -> Result<Vec<String>, Diagnostic> {
         let arrival = self.present().arrival.clone();
-        self.stepper.load(arrival.state());
+        self.stepper.load(arrival.state(), None);
         let mut lacking = None;
         query.for_each_expr(&mut |expr| {
             expr.walk(&mut |node| match node {

@@ -137,7 +137,7 @@ impl Moment {
     pub fn openings(&self, stepper: &mut Stepper<'_>) -> Result<Vec<Opening>, Failure> {
         let mut expand = |narrowly: bool| {
             recorded(stepper, |stepper, out| {
-                stepper.load(self.arrival.state());
+                stepper.load(self.arrival.state(), None);
                 if narrowly {
                     let non_empty =
                         stepper.zone.constrain(&self.future(&stepper.source.frame.clocks));

@@ -188,7 +188,7 @@ fn cheapest(
         for (successor, index) in out.iter().zip(0..) {
             frontier.offer(successor.state, (node, index), || {
                 clock.map_or(cost + 1, |clock| {
-                    probe.load(successor.state);
+                    probe.load(successor.state, None);
                     earliest(&probe.zone, &probe.source.frame, clock)
                 })
             });
