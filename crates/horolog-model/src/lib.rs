@@ -14,6 +14,7 @@ pub mod pita;
 mod query;
 mod rewrite;
 mod source;
+pub mod symmetry;
 mod template;
 mod trim;
 mod visit;

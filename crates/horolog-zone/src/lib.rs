@@ -8,6 +8,7 @@
 mod bound;
 mod closure;
 mod lane;
+mod permute;
 mod profile;
 mod rename;
 mod union;

@@ -15,7 +15,7 @@ enum Holder {
     Result(usize),
 }
 
-pub(super) struct Addresses {
+pub(crate) struct Addresses {
     held: HashMap<Holder, BTreeSet<usize>>,
     /// `None` once the budget is spent, or an address has defied analysis.
     budget: Cell<Option<usize>>,

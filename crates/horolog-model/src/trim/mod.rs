@@ -7,7 +7,7 @@ mod reals;
 use std::borrow::Cow;
 
 use crate::{CellKind, Expr, Network, Storage};
-use addresses::Addresses;
+pub(crate) use addresses::Addresses;
 
 /// A network with the same runs, as far as `observed` can tell, and a smaller state. All ids keep
 /// their meaning, and the cells that leave the state become [`Storage::Local`].
