@@ -16,28 +16,32 @@ pub struct Successor<'a> {
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
-    start: usize,
-    end: usize,
     colours: Colours,
-    /// If there is one, it stands for the extent, and only the key is in the buffer.
+    /// Where the words of its extent end; they start where those of the entry before end.
+    end: usize,
+    /// If there is one, it stands for the extent, which then has no words here.
     name: Option<Name>,
     greatest: bool,
 }
 
-/// A reusable list of states, in one flat buffer.
+/// A reusable list of states, in flat buffers.
 #[derive(Clone, Debug)]
 pub struct Successors {
     key_words: usize,
-    /// Never shrinks, so that making room for an extent writes nothing.
-    words: Vec<u64>,
+    keys: Vec<u64>,
     entries: Vec<Entry>,
+    /// Never shrinks, so that making room for an extent writes nothing.
+    extents: Vec<u64>,
+    /// How much of that is in use.
+    used: usize,
     dictionary: Option<Arc<Dictionary>>,
 }
 
 impl Successors {
     /// An empty list for keys of this length.
     pub fn new(key_words: usize) -> Self {
-        Self { key_words, words: Vec::new(), entries: Vec::new(), dictionary: None }
+        let (keys, entries, extents) = Default::default();
+        Self { key_words, keys, entries, extents, used: 0, dictionary: None }
     }
 
     /// The number of states.
@@ -56,12 +60,53 @@ impl Successors {
     #[inline]
     pub fn truncate(&mut self, len: usize) {
         self.entries.truncate(len);
+        self.keys.truncate(len * self.key_words);
+        self.used = self.start(self.entries.len());
     }
 
     /// Removes all states.
     #[inline]
     pub fn clear(&mut self) {
         self.entries.clear();
+        self.keys.clear();
+        self.used = 0;
+    }
+
+    /// Where the words of a state's extent start.
+    #[inline(always)]
+    fn start(&self, index: usize) -> usize {
+        self.entries.get(index.wrapping_sub(1)).map_or(0, |entry| entry.end)
+    }
+
+    /// Appends a state whose extent has just been written, and gives its key.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        key: &[u64],
+        name: Option<Name>,
+        colours: Colours,
+        greatest: bool,
+    ) -> &mut [u64] {
+        debug_assert_eq!(key.len(), self.key_words);
+        self.entries.push(Entry { colours, end: self.used, name, greatest });
+        if let [word] = *key {
+            return std::slice::from_mut(self.keys.push_mut(word));
+        }
+        let start = self.keys.len();
+        match *key {
+            [low, high] => self.keys.extend_from_slice(&[low, high]),
+            _ => self.keys.extend_from_slice(key),
+        }
+        &mut self.keys[start..]
+    }
+
+    /// So many words after the last extent.
+    #[inline]
+    fn room(&mut self, words: usize) -> &mut [u64] {
+        if self.extents.len() < self.used + words {
+            self.extents.resize(self.used + words, 0);
+        }
+        &mut self.extents[self.used..self.used + words]
     }
 
     /// Appends a state.
@@ -83,10 +128,14 @@ impl Successors {
         room: usize,
         write: impl FnOnce(&mut [u64]) -> usize,
     ) {
-        let start = self.put_key(key, room);
-        let extent = start + key.len();
-        let end = extent + write(&mut self.words[extent..extent + room]);
-        self.entries.push(Entry { start, end, colours, name: None, greatest: false });
+        self.used += write(self.room(room));
+        self.add(key, None, colours, false);
+    }
+
+    /// Appends a state without an extent, and gives its key for changing it.
+    #[inline(always)]
+    pub fn push_key(&mut self, key: &[u64], colours: Colours) -> &mut [u64] {
+        self.add(key, None, colours, false)
     }
 
     /// Says where the names are from that will be pushed. A list only ever serves one space.
@@ -105,35 +154,21 @@ impl Successors {
         colours: Colours,
         greatest: bool,
     ) -> &mut [u64] {
-        let start = self.put_key(key, 0);
-        let end = start + key.len();
-        self.entries.push(Entry { start, end, colours, name: Some(name), greatest });
-        &mut self.words[start..end]
+        self.add(key, Some(name), colours, greatest)
     }
 
     /// Gives the last state's extent a name.
     #[inline]
     pub fn name_last(&mut self, name: Name) {
-        if let Some(last) = self.entries.last_mut() {
-            (last.name, last.end) = (Some(name), last.start + self.key_words);
-        }
+        let last = self.len() - 1;
+        self.used = self.start(last);
+        (self.entries[last].name, self.entries[last].end) = (Some(name), self.used);
     }
 
-    /// Writes a key after the last state, with `room` behind it, and gives its position.
-    #[inline(always)]
-    fn put_key(&mut self, key: &[u64], room: usize) -> usize {
-        debug_assert_eq!(key.len(), self.key_words);
-        let start = self.entries.last().map_or(0, |entry| entry.end);
-        let end = start + key.len();
-        if self.words.len() < end + room {
-            self.words.resize(end + room, 0);
-        }
-        match key {
-            [word] => self.words[start] = *word,
-            [low, high] => self.words[start..start + 2].copy_from_slice(&[*low, *high]),
-            _ => self.words[start..end].copy_from_slice(key),
-        }
-        start
+    /// The name of the extent of the state at `index`, if it has one.
+    #[inline]
+    pub fn name(&self, index: usize) -> Option<Name> {
+        self.entries[index].name
     }
 
     /// Says that no extent is above that of the last state, so that it is never expanded in vain.
@@ -151,38 +186,33 @@ impl Successors {
         self.entries[index].greatest
     }
 
-    /// Appends a state without an extent, and gives its key for changing it.
-    #[inline(always)]
-    pub fn push_key(&mut self, key: &[u64], colours: Colours) -> &mut [u64] {
-        let start = self.put_key(key, 0);
-        let end = start + key.len();
-        self.entries.push(Entry { start, end, colours, name: None, greatest: false });
-        &mut self.words[start..end]
-    }
-
     /// Appends a copy of the state at `index`, with `tail` after its extent.
     #[inline]
     pub fn push_copy(&mut self, index: usize, tail: &[u64]) {
-        let (original, start) = (self.entries[index], self.entries[self.len() - 1].end);
+        let (original, start) = (self.entries[index], self.start(index));
         let name = original.name.filter(|_| tail.is_empty());
-        let spelt = match (original.name, &self.dictionary) {
-            (Some(name), Some(dictionary)) if !tail.is_empty() => dictionary.get(name),
-            _ => &[],
-        };
-        let copied = start + original.end - original.start;
-        let middle = copied + spelt.len();
-        let end = middle + tail.len();
-        if self.words.len() < end {
-            self.words.resize(end, 0);
+        if name.is_none() {
+            let len = self.get(index).state.extent.len();
+            self.room(len + tail.len())[len..].copy_from_slice(tail);
+            match (original.name, &self.dictionary) {
+                (Some(name), Some(dictionary)) => {
+                    self.extents[self.used..][..len].copy_from_slice(dictionary.get(name));
+                }
+                _ => self.extents.copy_within(start..original.end, self.used),
+            }
+            self.used += len + tail.len();
         }
-        self.words.copy_within(original.start..original.end, start);
-        self.words[copied..middle].copy_from_slice(spelt);
-        self.words[middle..end].copy_from_slice(tail);
-        self.entries.push(Entry { start, end, name, ..original });
+        self.keys.extend_from_within(index * self.key_words..(index + 1) * self.key_words);
+        self.entries.push(Entry { end: self.used, name, ..original });
     }
 
     /// Removes some states, and keeps the order of the rest.
     pub fn remove(&mut self, indices: std::ops::Range<usize>) {
+        let (from, to) = (self.start(indices.end), self.start(indices.start));
+        self.extents.copy_within(from..self.used, to);
+        self.used -= from - to;
+        self.entries[indices.end..].iter_mut().for_each(|entry| entry.end -= from - to);
+        self.keys.drain(indices.start * self.key_words..indices.end * self.key_words);
         self.entries.drain(indices);
     }
 
@@ -190,37 +220,52 @@ impl Successors {
     /// name, so whatever else the space reads from that name must stay true.
     #[inline]
     pub fn edit(&mut self, index: usize) -> (&mut [u64], &mut Colours) {
-        let Entry { start, colours, .. } = &mut self.entries[index];
-        (&mut self.words[*start..*start + self.key_words], colours)
+        let key = &mut self.keys[index * self.key_words..][..self.key_words];
+        (key, &mut self.entries[index].colours)
     }
 
     /// The state at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> Successor<'_> {
-        let Entry { start, end, colours, name, .. } = self.entries[index];
-        let (key, words) = self.words[start..end].split_at(self.key_words);
-        let extent = name.map_or(words, |name| {
-            self.dictionary.as_ref().expect("a dictionary comes before its names").get(name)
-        });
+        let Entry { colours, end, name, .. } = self.entries[index];
+        let extent = match name {
+            Some(name) => {
+                self.dictionary.as_ref().expect("a dictionary comes before its names").get(name)
+            }
+            None => &self.extents[self.start(index)..end],
+        };
+        let key = &self.keys[index * self.key_words..][..self.key_words];
         Successor { state: State { key, extent }, colours }
-    }
-
-    /// The key and the extent of the state at `index`; the extent by its name if `names` may be used.
-    #[inline(always)]
-    pub(crate) fn parts(&self, index: usize, names: bool) -> (&[u64], Extent<'_>) {
-        match self.entries[index] {
-            Entry { start, end, name: Some(name), .. } if names => {
-                (&self.words[start..end], Extent::Named(name))
-            }
-            _ => {
-                let State { key, extent } = self.get(index).state;
-                (key, Extent::Words(extent))
-            }
-        }
     }
 
     /// All states, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Successor<'_>> {
         (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// Each state's key, its extent, and whether that is the greatest. The extent comes by its name
+    /// if `names` may be used. `key_words` is the list's own, for the sake of callers that know it.
+    #[inline(always)]
+    pub(crate) fn parts(
+        &self,
+        key_words: usize,
+        names: bool,
+    ) -> impl Iterator<Item = (&[u64], Extent<'_>, bool)> {
+        debug_assert_eq!(key_words, self.key_words);
+        let mut start = 0;
+        self.keys.chunks_exact(key_words).zip(&self.entries).map(
+            #[inline(always)]
+            move |(key, entry)| {
+                let extent = match (entry.name, &self.dictionary) {
+                    (Some(name), _) if names => Extent::Named(name),
+                    (Some(name), Some(dictionary)) => Extent::Words(dictionary.get(name)),
+                    _ if start == entry.end => Extent::Words(&[]),
+                    _ => Extent::Words(
+                        &self.extents[std::mem::replace(&mut start, entry.end)..entry.end],
+                    ),
+                };
+                (key, extent, entry.greatest)
+            },
+        )
     }
 }

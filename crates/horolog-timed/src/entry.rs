@@ -27,6 +27,11 @@ impl Entry {
     pub fn is_active(self) -> bool {
         self != Self::BLANK
     }
+
+    #[inline]
+    pub fn has_ceiling(self) -> bool {
+        self.0 >> (2 * BITS) != 0
+    }
 }
 
 /// The constants and ceilings that occur, by rank.
@@ -57,15 +62,29 @@ impl Scale {
         Entry((self.ceilings.partition_point(|&known| known > ceiling) as u64) << (2 * BITS))
     }
 
-    #[inline]
-    pub fn bounds(&self, entry: Entry) -> ClockBounds {
+    #[inline(always)]
+    pub fn view(&self) -> ScaleView<'_> {
+        ScaleView { constants: &self.constants, ceilings: &self.ceilings }
+    }
+}
+
+/// A scale, for reading many entries.
+#[derive(Clone, Copy)]
+pub(crate) struct ScaleView<'s> {
+    constants: &'s [i64],
+    ceilings: &'s [Bound],
+}
+
+impl ScaleView<'_> {
+    #[inline(always)]
+    pub fn bounds(self, entry: Entry) -> ClockBounds {
         let constant = |shift: u32| self.constants[(entry.0 >> shift & FIELD) as usize];
         ClockBounds { lower: constant(0), upper: constant(BITS) }
     }
 
-    #[inline]
-    pub fn ceiling(&self, entry: Entry) -> Option<Bound> {
-        let rank = (entry.0 >> (2 * BITS)) as usize;
-        (rank != 0).then(|| self.ceilings[rank])
+    /// It is infinite if there is none.
+    #[inline(always)]
+    pub fn ceiling(self, entry: Entry) -> Bound {
+        self.ceilings[(entry.0 >> (2 * BITS)) as usize]
     }
 }

@@ -242,13 +242,17 @@ impl<'a> System<'a> {
     }
 
     /// What the locations in `cells` say about a clock.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self, clock: u16, cells: &[i64]) -> Entry {
         let users = &self.users[usize::from(clock)];
         let of = |column: &Column| {
             self.entries[column.start as usize + cells[column.cell as usize] as usize]
         };
-        users.others.iter().map(of).fold(of(&users.first), Entry::join)
+        let mut entry = of(&users.first);
+        for other in &users.others {
+            entry = entry.join(of(other));
+        }
+        entry
     }
 
     #[inline]

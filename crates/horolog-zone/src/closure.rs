@@ -120,18 +120,20 @@ impl<'a, S: Simd, E: Element> Columns<'a, S, E> {
         }
     }
 
-    /// One round of Floyd and Warshall: `c[i][j] = min(c[i][j], c[i][via] + c[via][j])`.
+    /// One round of Floyd and Warshall, `c[i][j] = min(c[i][j], c[i][via] + c[via][j])`, for the
+    /// columns `j` that have bit `j % 64` in `among`.
     #[inline(always)]
-    pub fn pivot(&mut self, via: usize) {
+    pub fn pivot(&mut self, via: usize, among: u64) {
         let (stride, lanes) = (self.vectors * E::LEN, std::mem::take(&mut self.lanes));
         // Row `via` does not change, so the vectors of a column can be taken in separate passes.
         for at in (0..self.vectors).map(|vector| vector * E::LEN) {
-            let from = load(self.simd, lanes, via * stride + at);
+            let (from, mut among) = (load(self.simd, lanes, via * stride + at), among);
             for column in lanes[..self.dim * stride].chunks_exact_mut(stride) {
-                if column[via] != E::MAX {
+                if (among & 1 == 1) & (column[via] != E::MAX) {
                     let path = self.add(from, column[via]);
                     load(self.simd, column, at).min(path).store_slice(&mut column[at..at + E::LEN]);
                 }
+                among = among.rotate_right(1);
             }
         }
         self.lanes = lanes;
@@ -178,7 +180,7 @@ impl<'a, S: Simd, E: Element> Columns<'a, S, E> {
             if self.get(0, 0).bound() < Bound::ZERO {
                 return false;
             }
-            self.pivot(0);
+            self.pivot(0, !0);
         }
         true
     }

@@ -171,9 +171,13 @@ fn decode<S: Simd, E: Element>(
 ) {
     let (simd, dim) = (zone.simd, zone.dim);
     let none = splat(simd, E::MAX);
+    // The columns that have lost a bound. The others are as tight as they were.
+    let mut loose = 0u64;
     for vector in 0..zone.vectors {
         let lower = twice_lower::<S, E>(simd, bounds, vector);
         let padding = prefix::<S, E>(simd, dim - vector * E::LEN, splat(simd, E::MIN), none);
+        // A row without a lower constant loses all its bounds, and gets none back.
+        let rows = lower.simd_gt(splat(simd, E::MIN));
         for column in 0..dim {
             let floor = profile[column * dim];
             let mut lanes = none;
@@ -187,14 +191,17 @@ fn decode<S: Simd, E: Element>(
                 let kept = lanes.simd_lt(caps(simd, lower, floor)).select(lanes, none);
                 lanes = prefix::<S, E>(simd, usize::from(vector == 0), lanes, kept).max(padding);
             }
-            zone.store(column, vector, zone.zero_at(column, vector, lanes));
+            lanes = zone.zero_at(column, vector, lanes);
+            loose |= u64::from((floor != E::MIN) & (lanes.simd_eq(none) & rows).any_true())
+                << (column % 64);
+            zone.store(column, vector, lanes);
         }
     }
     // A column that does not count is entered from clock 0 alone, so it shortens no path between
     // the others, and is itself column 0 plus one bound.
-    for via in 0..dim {
+    for via in (0..dim).filter(|_| loose != 0) {
         if profile[via * dim] != E::MIN && bounds[via].lower >= 0 {
-            zone.pivot(via);
+            zone.pivot(via, loose);
         }
     }
     for column in 1..dim {

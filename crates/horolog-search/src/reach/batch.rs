@@ -21,7 +21,7 @@ const GREATEST: u64 = 1 << 30;
 
 /// Offers, each as three words, its key, and its extent unless that has a name.
 pub(crate) struct Batch {
-    key_words: usize,
+    pub key_words: usize,
     words: Vec<u64>,
     len: usize,
 }
@@ -61,9 +61,11 @@ impl Batch {
         self.len += 1;
     }
 
+    /// `key_words` is the batch's own, for the sake of callers that know it.
     #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = Offer<'_>> + Clone {
-        let (mut rest, key_words) = (&self.words[..], self.key_words);
+    pub fn iter(&self, key_words: usize) -> impl Iterator<Item = Offer<'_>> + Clone {
+        debug_assert_eq!(key_words, self.key_words);
+        let mut rest = &self.words[..];
         std::iter::from_fn(
             #[inline(always)]
             move || {

@@ -132,7 +132,8 @@ fn solo(
     let mut explorer = space.explorer();
     let (mut brood, mut batches) = (Brood::new(space), [Batch::new(space.key_words())]);
     partition.start(&mut *explorer, &mut brood)?;
-    (0..brood.len()).try_for_each(|index| partition.offer(brood.get(index)))?;
+    brood.offers(space.key_words()).for_each(|offer| batches[0].push(offer));
+    partition.offer_all(&mut batches[0])?;
     if options.threads > 1 && options.solo_states == 0 {
         return Ok(());
     }

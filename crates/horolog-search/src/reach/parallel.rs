@@ -214,7 +214,10 @@ impl<'s, 'a> Worker<'s, 'a> {
         let door = &self.shared.doors[owner];
         // A sleeping thread holds the others back from the moment it has mail.
         if door.level.load(Relaxed) == IDLE {
-            door.level.fetch_min(parcel.iter().next().map_or(IDLE, |offer| offer.depth), Relaxed);
+            door.level.fetch_min(
+                parcel.iter(parcel.key_words).next().map_or(IDLE, |offer| offer.depth),
+                Relaxed,
+            );
         }
         self.shared.unfinished.fetch_add(1, AcqRel);
         // This fails only if the owner has left, and then the search has ended.
@@ -231,7 +234,7 @@ impl<'s, 'a> Worker<'s, 'a> {
     }
 
     fn accept(&mut self, mut parcel: Batch) -> Result<(), Limit> {
-        parcel.iter().for_each(|offer| self.partition.states.prefetch(offer.hash));
+        parcel.iter(parcel.key_words).for_each(|offer| self.partition.states.prefetch(offer.hash));
         self.partition.offer_all(&mut parcel)?;
         if self.spare.len() < 16 {
             self.spare.push(parcel);

@@ -29,17 +29,29 @@ impl Brood {
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Offer<'_> {
-        let (key, extent) = self.states.parts(index, self.names);
-        Offer {
-            hash: Hash::of(key),
-            key,
-            extent,
-            link: Link::new(self.parent, index),
-            depth: self.depth,
-            greatest: self.states.is_greatest(index),
-        }
+    pub fn offers(&self, key_words: usize) -> impl Iterator<Item = Offer<'_>> {
+        let (parent, depth) = (self.parent, self.depth);
+        self.states.parts(key_words, self.names).enumerate().map(
+            #[inline(always)]
+            move |(index, (key, extent, greatest))| {
+                let link = Link::new(parent, index);
+                Offer { hash: Hash::of(key), key, extent, link, depth, greatest }
+            },
+        )
     }
+}
+
+/// Evaluates `$body` in code of its own for keys of one word, which most are.
+macro_rules! with_key_words {
+    ($words:ident = $value:expr => $body:expr) => {
+        match $value {
+            1 => {
+                let $words = 1;
+                $body
+            }
+            $words => $body,
+        }
+    };
 }
 
 /// Why a search ends early.
@@ -140,10 +152,12 @@ impl<'a> Partition<'a> {
     /// Offers all of a batch, whose keys have been prefetched, and empties it.
     #[inline(never)]
     pub fn offer_all(&mut self, batch: &mut Batch) -> Result<(), Limit> {
-        self.states.prefetch_further(batch.iter().map(|offer| (offer.hash, offer.key)));
-        for offer in batch.iter() {
-            self.offer(offer)?;
-        }
+        with_key_words!(words = batch.key_words => {
+            self.states.prefetch_further(batch.iter(words).map(|offer| (offer.hash, offer.key)));
+            for offer in batch.iter(words) {
+                self.offer(offer)?;
+            }
+        });
         batch.clear();
         Ok(())
     }
@@ -165,14 +179,15 @@ impl<'a> Partition<'a> {
         let mut count = 0;
         for _ in 0..if is_large { BATCH } else { 1 } {
             self.expand_next(explorer, brood)?;
-            for index in 0..brood.len() {
-                let offer = brood.get(index);
-                let owner = offer.hash.partition(batches.len());
-                batches[owner].push(offer);
-                if owner == ours {
-                    self.states.prefetch(offer.hash);
+            with_key_words!(words = batches[ours].key_words => {
+                for offer in brood.offers(words) {
+                    let owner = offer.hash.partition(batches.len());
+                    batches[owner].push(offer);
+                    if owner == ours {
+                        self.states.prefetch(offer.hash);
+                    }
                 }
-            }
+            });
             count += brood.len();
             if count >= BATCH || self.waiting.level() != level {
                 break;

@@ -5,14 +5,16 @@
 //! small share of the work, so a search that has to be complete hardly feels them.
 
 use super::SearchOrder;
+use super::batch::Batch;
 use super::partition::{Brood, Interruption, Partition};
 use super::trail::{Link, Node, Trail};
 use crate::{Explorer, Limit, StateSpace};
 
 /// A search that is smaller than this makes no dive, so its runs are as short as can be.
 const FIRST_DIVE: u64 = 8192;
-/// The states visited for each one in a dive.
-const SHARE: u64 = 32;
+/// The states visited for each one in a dive. A step of a dive costs several times more, as it is
+/// seldom like a recent one.
+const SHARE: u64 = 64;
 /// A dive stores no more states than it may visit, or than this if that is more.
 const ROOM: u64 = 100_000;
 
@@ -42,15 +44,13 @@ impl Partition<'_> {
         (*last, *due) = (self.visited, self.visited + self.visited / 2);
         let mut dive = Partition::new(0, *space, SearchOrder::DepthFirst, false);
         let mut brood = Brood::new(*space);
-        let mut order = Vec::new();
+        let mut batch = Batch::new(space.key_words());
         let mut result = dive.start(explorer, &mut brood);
         while result.is_ok() && dive.visited < effort && dive.states.len() < effort.max(ROOM) {
-            order.clear();
-            order.extend(0..brood.len());
-            rng.shuffle(&mut order);
-            for &index in &order {
-                dive.offer(brood.get(index))?;
-            }
+            let mut offers: Vec<_> = brood.offers(batch.key_words).collect();
+            rng.shuffle(&mut offers);
+            offers.into_iter().for_each(|offer| batch.push(offer));
+            dive.offer_all(&mut batch)?;
 
             if dive.waiting.len() == 0 {
                 break;

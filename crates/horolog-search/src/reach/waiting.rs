@@ -20,8 +20,10 @@ pub(crate) struct Waiting {
     order: SearchOrder,
     greatest: VecDeque<(Stored, u32)>,
     stack: Vec<(Stored, u32)>,
-    levels: VecDeque<VecDeque<Stored>>,
-    /// The depth of `levels[0]`, which is not empty if it exists.
+    /// The states of this depth, which is empty only if the later ones are, and of each next depth.
+    front: VecDeque<Stored>,
+    next: Vec<Stored>,
+    later: VecDeque<Vec<Stored>>,
     depth: u32,
     len: usize,
 }
@@ -32,7 +34,9 @@ impl Waiting {
             order,
             greatest: VecDeque::new(),
             stack: Vec::new(),
-            levels: VecDeque::new(),
+            front: VecDeque::new(),
+            next: Vec::new(),
+            later: VecDeque::new(),
             depth: 0,
             len: 0,
         }
@@ -46,11 +50,11 @@ impl Waiting {
     /// The depth of the next state, or `None` if that goes first whatever its depth.
     #[inline]
     pub fn level(&self) -> Option<u32> {
-        (self.greatest.is_empty() && self.stack.is_empty() && !self.levels.is_empty())
+        (self.greatest.is_empty() && self.stack.is_empty() && !self.front.is_empty())
             .then_some(self.depth)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, state: Stored, depth: u32, urgency: Urgency) {
         self.len += 1;
         match (self.order, urgency) {
@@ -62,28 +66,42 @@ impl Waiting {
             }
             (SearchOrder::Auto, Urgency::None) | (SearchOrder::BreadthFirst, _) => {}
         }
-        if self.levels.is_empty() {
+        if self.front.is_empty() {
             self.depth = depth;
         }
         // A latecomer from another thread joins the lowest level.
-        let level = depth.saturating_sub(self.depth) as usize;
-        if self.levels.len() <= level {
-            self.levels.resize_with(level + 1, VecDeque::new);
+        match depth.saturating_sub(self.depth) as usize {
+            1 => self.next.push(state),
+            0 => self.front.push_back(state),
+            level => {
+                if self.later.len() < level - 1 {
+                    self.later.resize_with(level - 1, Vec::new);
+                }
+                self.later[level - 2].push(state);
+            }
         }
-        self.levels[level].push_back(state);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<(Stored, u32)> {
         self.len = self.len.checked_sub(1)?;
         if let Some(first) = self.greatest.pop_front().or_else(|| self.stack.pop()) {
             return Some(first);
         }
-        let next = (self.levels[0].pop_front()?, self.depth);
-        while self.levels.front().is_some_and(VecDeque::is_empty) {
-            self.levels.pop_front();
+        let first = (self.front.pop_front()?, self.depth);
+        if self.front.is_empty() {
+            self.advance();
+        }
+        Some(first)
+    }
+
+    /// Goes on to the next level that has states.
+    #[cold]
+    fn advance(&mut self) {
+        while self.front.is_empty() && !(self.next.is_empty() && self.later.is_empty()) {
+            let spare = std::mem::replace(&mut self.front, std::mem::take(&mut self.next).into());
+            self.next = self.later.pop_front().unwrap_or(spare.into());
             self.depth += 1;
         }
-        Some(next)
     }
 }

@@ -180,7 +180,7 @@ impl<'a> Antichains<'a> {
     }
 
     /// The words of a state that has not been displaced.
-    #[inline]
+    #[inline(always)]
     pub fn state<'s>(&'s self, stored: &'s Stored) -> State<'s> {
         if let Some(bare) = &self.bare {
             return State { key: bare.key(stored.key.0 as u32), extent: &[] };
@@ -188,7 +188,7 @@ impl<'a> Antichains<'a> {
         State { key: self.keys.key(&stored.key), extent: self.members.shelf.get(stored.extent) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, hash: Hash) {
         match &self.bare {
             Some(bare) => bare.prefetch(hash),
@@ -197,10 +197,16 @@ impl<'a> Antichains<'a> {
     }
 
     /// Starts to load what those prefetches have pointed to, and what that points to in turn.
-    #[inline]
-    pub fn prefetch_further<'k>(&mut self, keys: impl Iterator<Item = (Hash, &'k [u64])>) {
+    #[inline(always)]
+    pub fn prefetch_further<'k>(&mut self, keys: impl Iterator<Item = (Hash, &'k [u64])> + Clone) {
         if let Some(bare) = &self.bare {
-            return keys.for_each(|(hash, _)| bare.prefetch_key(hash));
+            if 8 * bare.key_words * self.len as usize > CACHED_BYTES {
+                keys.for_each(|(hash, _)| bare.prefetch_key(hash));
+            }
+            return;
+        }
+        if self.keys.long_bytes() > CACHED_BYTES {
+            keys.clone().for_each(|(hash, _)| self.keys.prefetch_long(hash));
         }
         let Members { shelf, rows, buckets, free, positions } = &mut self.members;
         if shelf.bytes() + rows.bytes() + BUCKET_BYTES * (buckets.len() - free.len()) < CACHED_BYTES

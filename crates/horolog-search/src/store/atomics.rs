@@ -6,7 +6,7 @@ use crossbeam_utils::CachePadded;
 use self_cell::{MutBorrow, self_cell};
 use zerocopy::FromBytes;
 
-use super::pages::Pages;
+use super::pages::Memory;
 use crate::Limit;
 
 type Words<'a> = &'a [AtomicU64];
@@ -14,17 +14,17 @@ type Words<'a> = &'a [AtomicU64];
 self_cell! {
     pub(super) struct Atomics {
         // Padded, as every access reads the cell and nothing written may share its cache line.
-        owner: MutBorrow<CachePadded<Pages<u64>>>,
+        owner: MutBorrow<CachePadded<Memory>>,
         #[covariant]
         dependent: Words,
     }
 }
 
 impl Atomics {
-    /// As many words as [`Pages::zeroed`] gives.
+    /// As many words as [`Memory::zeroed`] gives.
     pub fn zeroed(len: usize) -> Result<Self, Limit> {
-        Ok(Self::new(MutBorrow::new(Pages::zeroed(len)?.into()), |pages| {
-            let bytes = bytemuck::cast_slice_mut(pages.borrow_mut());
+        Ok(Self::new(MutBorrow::new(Memory::zeroed(len)?.into()), |memory| {
+            let bytes = bytemuck::cast_slice_mut(memory.borrow_mut().words());
             <[AtomicU64]>::mut_from_bytes(bytes).expect("these are whole, aligned words")
         }))
     }

@@ -1,17 +1,18 @@
 //! A set of keys that are numbered as they come, in about six bytes more than the keys themselves.
 
 use super::Hash;
+use super::extents::same_words;
 use super::keys::home;
 use super::pages::Pages;
 use crate::Limit;
 
 /// The keys lie in the order of their numbers, and a table with linear probing holds the numbers.
 pub(super) struct BareKeys {
-    key_words: usize,
+    pub key_words: usize,
     /// Number 0 has a key of zeros, which is not in the set.
     keys: Vec<u64>,
     /// 0 if free, or else a number, with bits of its key's hash above it.
-    slots: Pages<u32>,
+    pages: Pages,
     /// The bits of a slot that hold the number.
     number_mask: u32,
     /// The first number at which the table is too full.
@@ -20,13 +21,23 @@ pub(super) struct BareKeys {
 
 impl BareKeys {
     pub fn new(key_words: usize) -> Self {
-        let slots = Pages::Small([0].into());
-        Self { key_words, keys: vec![0; key_words], slots, number_mask: !0, limit: 0 }
+        let pages = Pages::small(1);
+        Self { key_words, keys: vec![0; key_words], pages, number_mask: !0, limit: 0 }
     }
 
     #[inline]
     pub fn key(&self, number: u32) -> &[u64] {
         &self.keys[number as usize * self.key_words..][..self.key_words]
+    }
+
+    #[inline(always)]
+    fn slots(&self) -> &[u32] {
+        bytemuck::cast_slice(self.pages.words())
+    }
+
+    #[inline(always)]
+    fn put(&mut self, at: usize, slot: u32) {
+        bytemuck::cast_slice_mut(self.pages.words_mut())[at] = slot;
     }
 
     /// Bits of the hash that have no say in the home.
@@ -45,28 +56,30 @@ impl BareKeys {
     }
 
     /// Starts to load the slot that a look-up begins with.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, hash: Hash) {
-        prefetch_index::prefetch_index(&*self.slots, home(hash.high(), self.slots.len()));
+        prefetch_index::prefetch_index(self.slots(), home(hash.high(), self.slots().len()));
     }
 
     /// Starts to load the key that a look-up will compare with.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch_key(&self, hash: Hash) {
-        let (slots, tag, mask): (&[u32], _, _) = (&self.slots, self.tag(hash), self.number_mask);
+        let (slots, tag, mask) = (self.slots(), self.tag(hash), self.number_mask);
         let at = Self::candidate(slots, home(hash.high(), slots.len()), |slot| slot & !mask == tag);
         prefetch_index::prefetch_index(&self.keys, (slots[at] & mask) as usize * self.key_words);
     }
 
     /// Adds the key under the next `number` unless it is there, and tells whether it was new.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, hash: Hash, key: &[u64], number: u32) -> Result<bool, Limit> {
         debug_assert_eq!(number as usize * self.key_words, self.keys.len());
         if number >= self.limit {
             self.grow(number)?;
         }
-        let (slots, tag, mask): (&[u32], _, _) = (&self.slots, self.tag(hash), self.number_mask);
-        let equal = |slot: u32| self.key(slot & mask).iter().zip(key).all(|(a, b)| a == b);
+        let (slots, tag, mask) = (self.slots(), self.tag(hash), self.number_mask);
+        let equal = |slot: u32| {
+            same_words(&self.keys[(slot & mask) as usize * key.len()..][..key.len()], key)
+        };
         let at = Self::candidate(slots, home(hash.high(), slots.len()), |slot| {
             slot & !mask == tag && equal(slot)
         });
@@ -75,7 +88,7 @@ impl BareKeys {
         }
         self.keys.try_reserve(key.len()).map_err(|_| Limit::Memory)?;
         self.keys.extend_from_slice(key);
-        self.slots[at] = tag | number;
+        self.put(at, tag | number);
         Ok(true)
     }
 
@@ -86,9 +99,9 @@ impl BareKeys {
         // Small tables grow fast, for speed; large ones by half, for memory.
         let len = count as usize * if count < 1 << 18 { 5 } else { 2 } + 64;
         let len = u32::try_from(len).map_err(|_| Limit::Capacity)?;
-        (self.slots, self.limit) = (Pages::Small([0].into()), 0);
-        self.slots = Pages::zeroed(len as usize)?;
-        self.limit = (self.slots.len() / 4 * 3) as u32;
+        (self.pages, self.limit) = (Pages::small(1), 0);
+        self.pages = Pages::zeroed(len as usize / 2)?;
+        self.limit = (self.slots().len() / 4 * 3) as u32;
         self.number_mask = !0 >> self.limit.leading_zeros();
         for first in (1..count).step_by(LOOK_AHEAD) {
             let numbers = first..count.min(first + LOOK_AHEAD as u32);
@@ -96,8 +109,8 @@ impl BareKeys {
             for number in numbers {
                 let hash = Hash::of(self.key(number));
                 let at =
-                    Self::candidate(&self.slots, home(hash.high(), self.slots.len()), |_| false);
-                self.slots[at] = self.tag(hash) | number;
+                    Self::candidate(self.slots(), home(hash.high(), self.slots().len()), |_| false);
+                self.put(at, self.tag(hash) | number);
             }
         }
         Ok(())

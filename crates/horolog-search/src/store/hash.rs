@@ -16,7 +16,7 @@ fn fold(a: u64, b: u64) -> u64 {
 }
 
 impl Hash {
-    #[inline]
+    #[inline(always)]
     pub fn of(words: &[u64]) -> Self {
         let (pairs, rest) = words.as_chunks::<2>();
         let mut state = SEEDS[0];

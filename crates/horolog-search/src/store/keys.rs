@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Hash;
+use super::extents::same_words;
 use super::pages::Pages;
 use crate::Limit;
 
@@ -15,17 +16,19 @@ const SEGMENTS: usize = 8;
 #[repr(transparent)]
 pub(crate) struct KeyId(pub(super) u64);
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Slot {
-    key: KeyId,
-    /// 0 in a free slot.
-    value: u64,
-}
+/// A key's name and its value, which is 0 in a free slot.
+type Slot = [u64; 2];
 
 struct Segment {
-    slots: Pages<Slot>,
+    pages: Pages,
     free_before_growth: usize,
+}
+
+impl Segment {
+    #[inline(always)]
+    fn slots(&self) -> &[Slot] {
+        self.pages.words().as_chunks().0
+    }
 }
 
 #[inline]
@@ -33,14 +36,30 @@ pub(super) fn home(high: u32, slots: usize) -> usize {
     ((u64::from(high) * slots as u64) >> 32) as usize
 }
 
-/// The first slot from the key's home on that is free or `matches`.
-#[inline]
-fn probe(slots: &[Slot], high: u32, matches: impl Fn(KeyId) -> bool) -> usize {
+/// The first slot from the key's home on that is free or whose name `matches`.
+#[inline(always)]
+fn probe(slots: &[Slot], high: u32, matches: impl Fn(u64) -> bool) -> usize {
     let mut at = home(high, slots.len());
-    while slots[at].value != 0 && !matches(slots[at].key) {
-        at = if at + 1 == slots.len() { 0 } else { at + 1 };
+    loop {
+        match slots.get(at) {
+            Some(&[name, value]) if matches(name) | (value == 0) => return at,
+            Some(_) => at += 1,
+            None => at = 0,
+        }
     }
-    at
+}
+
+/// The slot that a key is in or belongs in.
+#[inline(always)]
+fn find(slots: &[Slot], long: &[u64], hash: Hash, key: &[u64]) -> usize {
+    match *key {
+        [word] => probe(slots, hash.high(), |name| name == word),
+        _ => probe(slots, hash.high(), |name| {
+            let start = name as u32 as usize * key.len();
+            Hash(name).high() == hash.high()
+                && long.get(start..start + key.len()).is_some_and(|known| same_words(known, key))
+        }),
+    }
 }
 
 /// A map from keys of one length to nonzero words, with linear probing.
@@ -55,7 +74,7 @@ impl Keys {
     pub fn new(key_words: usize) -> Self {
         // Different sizes, so that the segments are not all at their emptiest at once.
         let segments = std::array::from_fn(|index| Segment {
-            slots: Pages::Small(vec![Slot::zeroed(); 16 + index].into()),
+            pages: Pages::small(2 * (16 + index)),
             free_before_growth: 12,
         });
         Self { key_words, segments, long: Vec::new() }
@@ -71,85 +90,87 @@ impl Keys {
     }
 
     /// Starts to load the memory that a look-up will need.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, hash: Hash) {
-        let slots: &[Slot] = &self.segments[hash.segment(SEGMENTS)].slots;
-        prefetch_index::prefetch_index(slots, home(hash.high(), slots.len()));
+        let slots = self.segments[hash.segment(SEGMENTS)].slots();
+        let home = home(hash.high(), slots.len());
+        prefetch_index::prefetch_index(slots, home);
+        // In a table that is nearly full, many look-ups run on into the next line.
+        prefetch_index::prefetch_index(slots, home + 2);
     }
 
     /// Once that is there, starts to load the long key that the look-up will compare with.
     #[inline]
     pub fn prefetch_long(&self, hash: Hash) {
-        let slots = &self.segments[hash.segment(SEGMENTS)].slots;
-        let id = slots[probe(slots, hash.high(), |id| Hash(id.0).high() == hash.high())].key;
-        prefetch_index::prefetch_index(&self.long, id.0 as u32 as usize * self.key_words);
+        let slots = self.segments[hash.segment(SEGMENTS)].slots();
+        let [name, _] = slots[probe(slots, hash.high(), |name| Hash(name).high() == hash.high())];
+        prefetch_index::prefetch_index(&self.long, name as u32 as usize * self.key_words);
     }
 
-    #[inline]
-    fn find(&self, hash: Hash, key: &[u64]) -> usize {
-        let slots = &self.segments[hash.segment(SEGMENTS)].slots;
-        match *key {
-            [word] => probe(slots, hash.high(), |id| id.0 == word),
-            _ => probe(slots, hash.high(), |id| {
-                Hash(id.0).high() == hash.high()
-                    && self.key(&id).iter().zip(key).all(|(a, b)| a == b)
-            }),
-        }
+    /// The memory of the keys of more than one word.
+    pub fn long_bytes(&self) -> usize {
+        size_of_val(&self.long[..])
     }
 
     /// The key's name and value, if it is there.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, hash: Hash, key: &[u64]) -> Option<(KeyId, u64)> {
-        let slot = self.segments[hash.segment(SEGMENTS)].slots[self.find(hash, key)];
-        (slot.value != 0).then_some((slot.key, slot.value))
+        let slots = self.segments[hash.segment(SEGMENTS)].slots();
+        let [name, value] = slots[find(slots, &self.long, hash, key)];
+        (value != 0).then_some((KeyId(name), value))
     }
 
     /// The key's name and value. The value of a new key is 0, and the caller must change that.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, hash: Hash, key: &[u64]) -> Result<(KeyId, &mut u64), Limit> {
         let index = hash.segment(SEGMENTS);
         if self.segments[index].free_before_growth == 0 {
             self.grow(index)?;
         }
-        let at = self.find(hash, key);
         let segment = &mut self.segments[index];
-        let slot = &mut segment.slots[at];
-        if slot.value == 0 {
+        let slots = segment.pages.words_mut().as_chunks_mut().0;
+        let [name, value] = &mut slots[find(slots, &self.long, hash, key)];
+        if *value == 0 {
             segment.free_before_growth -= 1;
-            slot.key = KeyId(key[0]);
-            if self.key_words > 1 {
-                let number = u32::try_from(self.long.len() / self.key_words);
-                let number = number.map_err(|_| Limit::Capacity)?;
-                slot.key = KeyId(u64::from(hash.high()) << 32 | u64::from(number));
+            *name = key[0];
+            if key.len() > 1 {
+                let number = u32::try_from(self.long.len() / key.len());
+                *name =
+                    u64::from(hash.high()) << 32 | u64::from(number.map_err(|_| Limit::Capacity)?);
                 self.long.try_reserve(key.len()).map_err(|_| Limit::Memory)?;
                 self.long.extend_from_slice(key);
             }
         }
-        Ok((slot.key, &mut slot.value))
+        Ok((KeyId(*name), value))
     }
 
     #[cold]
     fn grow(&mut self, index: usize) -> Result<(), Limit> {
-        let old = &self.segments[index].slots;
+        let old = self.segments[index].slots();
         let is_large = old.len() > 1 << 17;
-        // Small tables double, for speed; large ones grow by half, for memory.
-        let mut new = Pages::<Slot>::zeroed(old.len() + old.len() / (1 + usize::from(is_large)))?;
-        let (slots, mut used) = (&mut *new, 0);
-        for slot in old.iter().filter(|slot| slot.value != 0) {
-            let hash = if self.key_words == 1 { Hash::of(&[slot.key.0]) } else { Hash(slot.key.0) };
-            slots[probe(slots, hash.high(), |_| false)] = *slot;
+        // Small tables grow fast, for speed; large ones by half, for memory.
+        let len = if is_large {
+            old.len() / 2 * 3
+        } else if old.len() > 1 << 15 {
+            2 * old.len()
+        } else {
+            3 * old.len()
+        };
+        let mut pages = Pages::zeroed(2 * len)?;
+        let (slots, mut used) = (pages.words_mut().as_chunks_mut().0, 0);
+        for &[name, value] in old.iter().filter(|[_, value]| *value != 0) {
+            let hash = if self.key_words == 1 { Hash::of(&[name]) } else { Hash(name) };
+            slots[probe(slots, hash.high(), |_| false)] = [name, value];
             used += 1;
         }
-        self.segments[index] = Segment {
-            free_before_growth: new.len() / 10 * if is_large { 8 } else { 7 } - used,
-            slots: new,
-        };
+        let free_before_growth = slots.len() / 20 * if is_large { 15 } else { 12 } - used;
+        self.segments[index] = Segment { pages, free_before_growth };
         Ok(())
     }
 
     /// All keys with their values, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (KeyId, u64)> {
-        let slots = self.segments.iter().flat_map(|segment| segment.slots.iter());
-        slots.filter(|slot| slot.value != 0).map(|slot| (slot.key, slot.value))
+        let slots = self.segments.iter().flat_map(Segment::slots);
+        slots.filter(|[_, value]| *value != 0).map(|&[name, value]| (KeyId(name), value))
     }
 }

@@ -169,6 +169,13 @@ impl Mode for Goals<'_> {
     fn inspect(&self, stepper: &mut Stepper<'_>) -> Result<(), Halt> {
         let mut result = Ok(());
         for one in self.all.iter().filter(|one| !one.done.load(Relaxed)) {
+            // Nearly every state fails a test of its data, and needs no closer look.
+            if let Test::Data(code, wanted) = &one.goal.test {
+                let holds = code.holds(&mut stepper.m);
+                if holds.map_err(|failed| stepper.m.take_fault(failed)) == Ok(!wanted) {
+                    continue;
+                }
+            }
             // An error in a goal ends that goal alone.
             let finished = match one.examine(stepper).map_err(|failed| stepper.m.take_fault(failed))
             {

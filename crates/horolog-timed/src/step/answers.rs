@@ -52,17 +52,16 @@ fn question(context: Name, effect: Effect) -> u64 {
     u64::from(context.number()) << Effect::BITS | u64::from(effect.0)
 }
 
-impl Table {
-    fn with_slots(slots: usize) -> Self {
-        Self { slots: (0..slots).map(|_| AtomicU64::new(0)).collect(), used: Arc::default() }
-    }
+/// The slots of a table.
+pub(super) struct View<'t>(&'t [AtomicU64]);
 
+impl<'t> View<'t> {
     /// The slot that holds the question, or else the free one where it belongs, and its content.
     #[inline(always)]
-    fn probe(&self, question: u64) -> (&AtomicU64, u64) {
-        let mut at = (question.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize;
+    fn probe(&self, question: u64) -> (&'t AtomicU64, u64) {
+        let mut at = (question.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 36) as usize;
         loop {
-            let slot = &self.slots[at & (self.slots.len() - 1)];
+            let slot = &self.0[at & (self.0.len() - 1)];
             let content = slot.load(Acquire);
             if content >> ANSWER_BITS == question || content == 0 {
                 return (slot, content);
@@ -77,13 +76,24 @@ impl Table {
         let name = Name::from_number(content as u32 % (1 << Name::BITS));
         (content != 0).then_some(name.map(|name| (name, content >> Name::BITS & 1 == 1)))
     }
+}
+
+impl Table {
+    fn with_slots(slots: usize) -> Self {
+        Self { slots: (0..slots).map(|_| AtomicU64::new(0)).collect(), used: Arc::default() }
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> View<'_> {
+        View(&self.slots)
+    }
 
     /// Writes a slot's content, unless the table is too full.
     fn put(&self, content: u64) -> bool {
         if 2 * self.used.fetch_add(1, Relaxed) >= self.slots.len() {
             return false;
         }
-        let (slot, _) = self.probe(content >> ANSWER_BITS);
+        let (slot, _) = self.view().probe(content >> ANSWER_BITS);
         // If the slot is taken, another thread has found the same or was quicker with another.
         let _ = slot.compare_exchange(0, content, AcqRel, Relaxed);
         true

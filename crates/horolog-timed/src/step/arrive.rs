@@ -69,7 +69,7 @@ impl Stepper<'_> {
                 }
                 _ => {}
             }
-            question = arrival.tag.and_then(|tag| self.memo.shortcut(tag));
+            question = arrival.tag.and_then(|tag| self.memo.reader()?.shortcut(tag));
             if let Some(effect) = question
                 && self.emit_recalled(effect, arrival.colours, out)?
             {
@@ -87,10 +87,13 @@ impl Stepper<'_> {
         colours: Colours,
         out: &mut Successors,
     ) -> Result<bool, Failed> {
-        let Some(answer) = self.memo.recall(effect) else { return Ok(false) };
+        let Some(answer) = self.memo.reader().and_then(|memo| memo.recall(effect)) else {
+            return Ok(false);
+        };
         if let Some((name, greatest)) = answer {
             self.m.pack(&mut self.key)?;
             out.push_named(&self.key, name, colours, greatest);
+            self.memo.count_hits(1);
         }
         Ok(true)
     }

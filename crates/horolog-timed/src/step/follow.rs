@@ -32,9 +32,8 @@ impl Stepper<'_> {
         let picks = std::mem::take(&mut self.plans.picks);
         let mut all_enabled = !self.wants_enablings;
         if self.wants_enablings {
-            let planned = picks.iter().filter(|picks| picks.start < FRESH).cloned().flatten();
-            all_enabled =
-                planned.into_iter().any(|at| self.plans.all[at as usize].is_unconditional);
+            let mut plans = picks.iter().filter_map(|&pick| self.plans.all.get(pick as usize));
+            all_enabled = plans.any(|plan| plan.is_unconditional);
             if all_enabled {
                 self.enablings.push([].into_iter());
             }
@@ -42,47 +41,71 @@ impl Stepper<'_> {
         let plain = self.system.has_plain_timing
             && self.confinement.is_none()
             && self.ticker.is_none_or(|ticker| ticker.shadows.is_none());
-        for pick in picks.iter().cloned().flatten() {
-            if pick >= FRESH {
-                self.follow_fresh((pick - FRESH) as usize, &mut all_enabled, colours, out)?;
-            } else if !(plain && all_enabled && self.follow_quickly(pick as usize, colours, out)) {
-                self.follow_plan(pick as usize, (plain, &mut all_enabled), colours, out)?;
+        let mut rest = &picks[..];
+        loop {
+            if plain && all_enabled {
+                rest = self.follow_quickly(rest, colours, out);
+            }
+            match rest.split_off_first() {
+                Some(&pick @ ..FRESH) => {
+                    self.follow_plan(pick, (plain, &mut all_enabled), colours, out)?;
+                }
+                Some(pick) => {
+                    self.follow_fresh((pick - FRESH) as usize, &mut all_enabled, colours, out)?;
+                }
+                None => break,
             }
         }
         self.plans.picks = picks;
         Ok(())
     }
 
-    /// Takes a step without the machine and without the zone, if the memo knows what comes of it.
-    #[inline(always)]
-    fn follow_quickly(&mut self, index: usize, colours: Colours, out: &mut Successors) -> bool {
-        let plan = &self.plans.all[index];
-        let colours = colours | plan.colours;
-        let key = if self.system.clocks() == 0 {
-            out.push_key(self.m.key(), colours)
-        } else {
-            let Some(mut tag) = plan.tag(&self.shape) else { return false };
-            tag.step += u32::from(self.crowd.urgent + plan.urgency == 0);
-            match self.memo.shortcut(tag).and_then(|effect| self.memo.recall(effect)) {
-                Some(Some((name, greatest))) => {
-                    out.push_named(self.m.key(), name, colours, greatest)
-                }
-                Some(None) => return true,
-                None => return false,
+    /// Takes steps without the machine and without the zone, as long as they have plans and the memo
+    /// knows what comes of them. Gives the picks that are left.
+    #[inline(never)]
+    fn follow_quickly<'p>(
+        &mut self,
+        mut picks: &'p [u32],
+        colours: Colours,
+        out: &mut Successors,
+    ) -> &'p [u32] {
+        let (plans, bits, key) = (&self.plans.all[..], &self.plans.forest.bits[..], self.m.key());
+        let first = |picks: &[u32]| plans.get(*picks.first()? as usize);
+        if self.system.clocks() == 0 {
+            while let Some(plan) = first(picks) {
+                plan.writes.put_in(out.push_key(key, colours | plan.colours), bits);
+                picks = &picks[1..];
             }
-        };
-        plan.writes.put_in(key, &self.plans.forest.bits);
-        true
+            return picks;
+        }
+        let Some(memo) = self.memo.reader() else { return picks };
+        let (shape, urgent, before) = (&self.shape, self.crowd.urgent, out.len());
+        while let Some(plan) = first(picks)
+            && let Some(mut tag) = plan.tag(shape)
+        {
+            tag.step += u32::from(urgent + plan.urgency == 0);
+            let Some(answer) = memo.shortcut(tag).and_then(|effect| memo.recall(effect)) else {
+                break;
+            };
+            if let Some((name, greatest)) = answer {
+                plan.writes
+                    .put_in(out.push_named(key, name, colours | plan.colours, greatest), bits);
+            }
+            picks = &picks[1..];
+        }
+        self.memo.count_hits(out.len() - before);
+        picks
     }
 
     #[inline(never)]
     fn follow_plan(
         &mut self,
-        index: usize,
+        pick: u32,
         (plain, all_enabled): (bool, &mut bool),
         colours: Colours,
         out: &mut Successors,
     ) -> Result<(), Failed> {
+        let index = pick as usize;
         if !*all_enabled {
             self.open_zone();
         }
@@ -96,7 +119,7 @@ impl Stepper<'_> {
             let atoms = details.guard.iter().chain(precondition).map(localise);
             *all_enabled = self.enablings.push_open(atoms, &self.zone);
             is_noted = true;
-            if plain && self.follow_quickly(index, colours, out) {
+            if plain && self.follow_quickly(&[pick], colours, out).is_empty() {
                 return Ok(());
             }
         }

@@ -9,7 +9,7 @@ use horolog_search::{Budget, Dictionary, Name};
 use horolog_zone::Constraint;
 
 use super::Timing;
-use super::answers::{Answer, Effect, Knowledge, Table};
+use super::answers::{Answer, Effect, Knowledge, Table, View};
 use super::shape::{ABSENT, Shape};
 use crate::schedule::ClockWrite;
 
@@ -36,12 +36,13 @@ pub(super) struct Tag {
 }
 
 impl Tag {
+    /// Its place among so many slots, a power of two.
     #[inline(always)]
-    fn hash(self) -> usize {
-        const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-        let product =
-            u128::from(self.places ^ u64::from(self.step).wrapping_mul(ODD)) * ODD as u128;
-        (product >> 64 ^ product >> 32) as usize
+    fn slot(self, slots: usize) -> usize {
+        let mixed =
+            self.places.wrapping_add(u64::from(self.step).wrapping_mul(0xA409_3822_299F_31D1));
+        ((mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 44) as usize
+            & slots.wrapping_sub(1)
     }
 }
 
@@ -79,6 +80,28 @@ pub(super) struct Memo<'a> {
     /// The states still to skip, and the length of the latest pause.
     skip: u32,
     pause: u32,
+}
+
+/// The memo in one context.
+pub(super) struct Reader<'m> {
+    context: Name,
+    shortcuts: &'m [(Tag, Effect)],
+    answers: View<'m>,
+}
+
+impl Reader<'_> {
+    /// The effect of a tag that was asked about lately.
+    #[inline(always)]
+    pub fn shortcut(&self, tag: Tag) -> Option<Effect> {
+        let &(known, effect) = self.shortcuts.get(tag.slot(self.shortcuts.len()))?;
+        (known == tag).then_some(effect)
+    }
+
+    /// What is known to come of an effect.
+    #[inline(always)]
+    pub fn recall(&self, effect: Effect) -> Option<Answer> {
+        self.answers.get(self.context, effect)
+    }
 }
 
 /// A constraint in one word. Clock numbers have 11 bits, and constants 41 with their sign.
@@ -214,26 +237,23 @@ impl<'a> Memo<'a> {
                 self.written = 0;
                 self.shortcuts.extend_from_within(..);
             }
-            let slot = tag.hash() & (self.shortcuts.len() - 1);
+            let slot = tag.slot(self.shortcuts.len());
             self.shortcuts[slot] = (tag, effect);
         }
         Some(effect)
     }
 
-    /// The effect of a tag that was asked about lately.
+    /// What is known in the loaded context, if the memo is open.
     #[inline(always)]
-    pub fn shortcut(&self, tag: Tag) -> Option<Effect> {
-        let (known, effect) = self.shortcuts[tag.hash() & (self.shortcuts.len() - 1)];
-        (known == tag).then_some(effect)
+    pub fn reader(&self) -> Option<Reader<'_>> {
+        let (shortcuts, answers) = (&self.shortcuts[..], self.table.view());
+        self.context.map(|context| Reader { context, shortcuts, answers })
     }
 
-    /// What is known of an effect in the loaded context.
+    /// Says that so many successors were recalled.
     #[inline(always)]
-    pub fn recall(&mut self, effect: Effect) -> Option<Answer> {
-        let answer = self.table.get(self.context?, effect)?;
-        let counts = u32::from(answer.is_some());
-        (self.look_ups, self.hits) = (self.look_ups + counts, self.hits + counts);
-        Some(answer)
+    pub fn count_hits(&mut self, hits: usize) {
+        (self.look_ups, self.hits) = (self.look_ups + hits as u32, self.hits + hits as u32);
     }
 
     /// Notes what came of an effect: nothing, or a profile in the present shape, whose name it gives.

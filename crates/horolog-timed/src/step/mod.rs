@@ -228,12 +228,24 @@ impl<'a> Stepper<'a> {
     #[inline(always)]
     fn place(&mut self, key: &[u64]) {
         let (system, first) = (self.system, self.system.program.location_cell(0));
-        let moved = |cell: usize, location: i64| {
-            self.crowd.go(&system.program.locations[cell - first][location as usize]);
-            self.shape.load(system, system.clocks_of[cell - first].iter().copied(), &self.m.cells);
-        };
-        system.layout.update(&mut self.placed, key, |locations| locations, moved);
-        self.shape.number();
+        let active = self.shape.active_word();
+        system.layout.update(
+            &mut self.placed,
+            key,
+            |locations| locations,
+            #[inline(always)]
+            |cell, location| {
+                self.crowd.go(&system.program.locations[cell - first][location as usize]);
+                self.shape.load(
+                    system,
+                    system.clocks_of[cell - first].iter().copied(),
+                    &self.m.cells,
+                );
+            },
+        );
+        if active.is_none() || active != self.shape.active_word() {
+            self.shape.number();
+        }
     }
 
     fn is_stuck(&self) -> bool {

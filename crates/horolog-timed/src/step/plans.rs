@@ -53,7 +53,7 @@ pub(super) struct Details {
     pub clock_writes: Box<[ClockWrite]>,
 }
 
-/// Consecutive plans, or with [`FRESH`] added to both ends, moves that were just found.
+/// Consecutive plans, or with [`FRESH`] added, moves that were just found.
 pub(super) type Picks = Range<u32>;
 
 pub(super) const FRESH: u32 = 1 << 31;
@@ -97,16 +97,44 @@ pub(super) struct Plans {
     detail_bytes: usize,
     steps: HashMap<Vec<u64>, u32>,
     /// The moves of the loaded state.
-    pub picks: Vec<Picks>,
+    pub picks: Vec<u32>,
+}
+
+#[inline(always)]
+fn pick(picks: &mut Vec<u32>, Picks { start, end }: Picks) {
+    // Up to two without a branch, which could not be predicted.
+    let len = picks.len() + (end - start) as usize;
+    picks.extend_from_slice(&[start, start + 1]);
+    if len > picks.len() {
+        picks.extend(start + 2..end);
+    }
+    picks.truncate(len);
 }
 
 impl Plans {
+    /// Picks the plans of one unit after another, up to one that has none for the key.
     #[inline(always)]
-    fn pick(&mut self, picks: Picks) {
-        // Without a branch, which could not be predicted.
-        let len = self.picks.len() + usize::from(!picks.is_empty());
-        self.picks.push(picks);
-        self.picks.truncate(len);
+    fn pick_known<T>(
+        &mut self,
+        key: &[u64],
+        units: &mut impl Iterator<Item = (usize, T)>,
+    ) -> Option<(usize, T)> {
+        let (forest, all, picks) = (&self.forest, &mut self.units[..], &mut self.picks);
+        for (index, owner) in units {
+            let unit = &mut all[index];
+            if !unit.last.cube.contains(key, &forest.bits) {
+                match forest.find(unit.tree, key) {
+                    Some(leaf) => unit.last = leaf.clone(),
+                    None => return Some((index, owner)),
+                }
+            }
+            if unit.last.result.start == FRESH {
+                return Some((index, owner));
+            }
+            unit.uses = unit.uses.wrapping_add(1);
+            pick(picks, unit.last.result.clone());
+        }
+        None
     }
 
     #[cold]
@@ -136,14 +164,15 @@ impl<'a> Stepper<'a> {
         self.moves.clear();
         let committed = usize::from(self.crowd.committed > 0);
         let all_lead = self.crowd.all_may_lead();
-        for &process in &program.leaders {
-            let location = self.crowd.current[process as usize];
-            if !all_lead && !location.committed {
-                continue;
-            }
-            let index = 2 * location.number as usize + committed;
-            if !self.pick_planned(index) {
-                self.pick_otherwise(index, location)?;
+        let mut leaders = program.leaders.iter();
+        loop {
+            let current = &self.crowd.current[..];
+            let locations = leaders.by_ref().map(|&process| current[process as usize]);
+            let units = locations.filter(|location| all_lead || location.committed);
+            let mut units = units.map(|at| (2 * at.number as usize + committed, at));
+            match self.plans.pick_known(self.m.key(), &mut units) {
+                Some((index, location)) => self.pick_otherwise(index, location)?,
+                None => break,
             }
         }
         if !program.leaderless.is_empty() {
@@ -160,38 +189,21 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    /// Picks a unit's plans, if it has some for the loaded state.
-    #[inline(always)]
-    fn pick_planned(&mut self, index: usize) -> bool {
-        let (key, forest) = (self.m.key(), &self.plans.forest);
-        let unit = &mut self.plans.units[index];
-        if !unit.last.cube.contains(key, &forest.bits) {
-            match forest.find(unit.tree, key) {
-                Some(leaf) => unit.last = leaf.clone(),
-                None => return false,
-            }
-        }
-        unit.uses = unit.uses.saturating_add(1);
-        let picks = unit.last.result.clone();
-        picks.start != FRESH && {
-            self.plans.pick(picks);
-            true
-        }
-    }
-
     #[inline(never)]
     fn pick_otherwise(&mut self, index: usize, location: &'a LocationCode) -> Result<(), Failed> {
         let leads = location.leads.len();
         let Some(parts) = self.plans.units[index].parts else {
             return self.pick_unplanned(index, location, 0..leads);
         };
-        for (lead, number) in location.leads.iter().zip(0..) {
-            let index = parts as usize + number;
-            if self.crowd.may_start(lead) && !self.pick_planned(index) {
-                self.pick_unplanned(index, location, number..number + 1)?;
+        let mut leads = location.leads.iter().enumerate();
+        loop {
+            let possible = leads.by_ref().filter(|(_, lead)| self.crowd.may_start(lead));
+            let mut units = possible.map(|(number, _)| (parts as usize + number, number));
+            match self.plans.pick_known(self.m.key(), &mut units) {
+                Some((index, lead)) => self.pick_unplanned(index, location, lead..lead + 1)?,
+                None => return Ok(()),
             }
         }
-        Ok(())
     }
 
     /// Picks the moves of a unit that has no plans for the loaded state, and makes some if that pays.
@@ -217,7 +229,7 @@ impl<'a> Stepper<'a> {
         if picks.start == FRESH {
             return self.pick_fresh(|finder| finder.leads(location, leads));
         }
-        self.plans.pick(picks);
+        pick(&mut self.plans.picks, picks);
         Ok(())
     }
 
@@ -228,7 +240,7 @@ impl<'a> Stepper<'a> {
     ) -> Result<(), Failed> {
         let first = FRESH + self.moves.list.len() as u32;
         find(&mut self.finder())?;
-        self.plans.pick(first..FRESH + self.moves.list.len() as u32);
+        pick(&mut self.plans.picks, first..FRESH + self.moves.list.len() as u32);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 //! A zone holds only the active clocks, numbered from 1 in the order of the model's. These are
 //! *local* numbers; the model's own are *global*.
 
-use horolog_zone::{ClockBounds, Constraint};
+use horolog_zone::{Bound, ClockBounds, Constraint};
 
 use crate::entry::Entry;
 use crate::program::EdgeNo;
@@ -11,6 +11,9 @@ use crate::system::System;
 
 /// The local number of a clock that is not in the zone. Using it is out of every range.
 pub(super) const ABSENT: u16 = u16::MAX;
+
+/// A power of two above every clock's number, so that looking one up needs no test.
+const MAX_CLOCKS: usize = 1 << 11;
 
 /// The active clocks of one state, by local number.
 #[derive(Clone, Default)]
@@ -62,16 +65,17 @@ pub(crate) struct Shape {
     saved: Vec<(u16, Entry)>,
     /// Each clock's place in the loaded state: twice the number of active clocks before it, plus 1
     /// if it is active itself.
-    places: Vec<[u16; 4]>,
+    places: Box<[u16; MAX_CLOCKS]>,
 }
 
 impl Shape {
     pub fn new(clocks: usize) -> Self {
+        assert!(clocks < MAX_CLOCKS, "readers limit the clocks");
         Self {
             entries: vec![Entry::BLANK; clocks + 1],
             active: vec![0; clocks / 64 + 1],
             saved: Vec::new(),
-            places: vec![[0; 4]; clocks / 4 + 1],
+            places: Box::new([0; MAX_CLOCKS]),
         }
     }
 
@@ -86,33 +90,37 @@ impl Shape {
     /// Takes on the entries that these clocks have in the state in `cells`.
     #[inline(always)]
     pub fn load(&mut self, system: &System<'_>, clocks: impl Iterator<Item = u16>, cells: &[i64]) {
-        clocks.for_each(|clock| self.put(clock, system.entry(clock, cells)));
+        for clock in clocks {
+            self.put(clock, system.entry(clock, cells));
+        }
     }
 
     /// Makes the present shape the loaded one.
     #[inline(always)]
     pub fn number(&mut self) {
-        let mut before = 0;
-        for (places, mut bits) in self.places.chunks_mut(16).zip(self.active.iter().copied()) {
-            for four in places {
-                let (within, total) = PLACES[bits as usize % 16];
-                *four = within.map(|place| place + before);
-                (before, bits) = (before + total, bits / 16);
-            }
+        let (mut before, fours) = (0, self.places.as_chunks_mut::<4>().0);
+        for (index, four) in fours[..self.entries.len().div_ceil(4)].iter_mut().enumerate() {
+            let bits = self.active[index / 16] >> (index % 16 * 4);
+            let (within, total) = PLACES[bits as usize % 16];
+            // Four sums at once, none of which carries.
+            *four = bytemuck::cast(bytemuck::cast::<_, u64>(within) + before);
+            before += u64::from(total) * 0x0001_0001_0001_0001;
         }
     }
 
-    /// The places of four clocks in the loaded state, in one word.
+    /// The places of up to four clocks in the loaded state, in one word. Clock 0 comes after all others.
     #[inline(always)]
     pub fn places(&self, clocks: [u16; 4]) -> u64 {
-        let places = self.places.as_flattened();
-        clocks.iter().fold(0, |word, &clock| word << 16 | u64::from(places[usize::from(clock)]))
+        let [a, b, c, d] = clocks;
+        let place = |clock: u16| u64::from(self.places[usize::from(clock) % MAX_CLOCKS]);
+        let two = place(a) << 16 | place(b);
+        if c == 0 { two } else { two << 32 | place(c) << 16 | place(d) }
     }
 
     /// A clock's local number in the loaded state, or [`ABSENT`].
     #[inline(always)]
     pub fn local(&self, clock: u16) -> u16 {
-        let place = self.places.as_flattened()[usize::from(clock)];
+        let place = self.places[usize::from(clock) % MAX_CLOCKS];
         std::hint::select_unpredictable(place % 2 == 1, place / 2, ABSENT)
     }
 
@@ -157,7 +165,7 @@ impl Shape {
         std::hint::select_unpredictable(bits >> bit & 1 == 1, position, ABSENT)
     }
 
-    #[inline]
+    #[inline(always)]
     fn for_each_active(&self, mut visit: impl FnMut(u16, Entry)) {
         for (index, &word) in self.active.iter().enumerate() {
             let mut rest = word;
@@ -176,21 +184,22 @@ impl Shape {
     }
 
     /// Writes the present shape out.
-    #[inline]
+    #[inline(never)]
     pub fn describe(&self, system: &System<'_>, frame: &mut Frame) {
         let count = self.active.iter().map(|bits| bits.count_ones() as usize).sum();
         frame.clocks.resize(count, 0);
         frame.bounds.resize(count, ClockBounds::ZERO);
-        frame.ceilings.clear();
-        let (clocks, bounds, mut local) =
-            (&mut frame.clocks[..count], &mut frame.bounds[..count], 0);
+        frame.ceilings.resize(count, Constraint::upper(0, Bound::INFINITE));
+        let (clocks, bounds) = (&mut frame.clocks[..count], &mut frame.bounds[..count]);
+        let (ceilings, scale) = (&mut frame.ceilings[..count], system.scale.view());
+        let (mut local, mut bounded) = (0, 0);
         self.for_each_active(|clock, entry| {
-            (clocks[local], bounds[local]) = (clock, system.scale.bounds(entry));
-            if let Some(ceiling) = system.scale.ceiling(entry) {
-                frame.ceilings.push(Constraint::upper(local as u16, ceiling));
-            }
+            (clocks[local], bounds[local]) = (clock, scale.bounds(entry));
+            ceilings[bounded] = Constraint::upper(local as u16, scale.ceiling(entry));
+            bounded += usize::from(entry.has_ceiling());
             local += 1;
         });
+        frame.ceilings.truncate(bounded);
     }
 
     /// A constraint on the loaded state's clocks, in local numbers.
