@@ -11,13 +11,14 @@ use crate::input::{Limits, ModelFile};
 use crate::messages::{self, Failure, delivered};
 use crate::progress::{Spinner, cancel_on_interrupt};
 use crate::queries::QueryList;
-use crate::{Status, json, liveness, search, text};
+use crate::{Status, json, liveness, reports, search, text};
 
 const EXAMPLES: &str = "\
 Examples:
   horolog check fischer.tck -q 'A[] not (P1.cs && P2.cs)'
   horolog check gate.xml                  the queries stored in the model
   horolog check gate.xta gate.q --json
+  horolog check gate.xml --report gate.html
   horolog check fischer.xml --set N=8     with another value of a constant
   generate | horolog check - --format tck -q 'E<> done'
 
@@ -42,6 +43,8 @@ pub struct Arguments {
     /// Write a file for `horolog verify` into this folder, for each verdict that has evidence
     #[arg(long, value_name = "DIR")]
     evidence: Option<PathBuf>,
+    #[command(flatten)]
+    reports: reports::Arguments,
     #[command(flatten)]
     search: search::Arguments,
     #[command(flatten)]
@@ -111,6 +114,7 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
     // The process ends with this command, which frees a large model faster than dropping it.
     let model = ManuallyDrop::new(arguments.model.load()?);
     let (queries, options) = (arguments.queries.required(&model)?, arguments.options());
+    arguments.reports.prepare(&arguments.model, arguments.json)?;
 
     cancel_on_interrupt(&options);
 
@@ -131,13 +135,12 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
     if arguments.json {
         printer.result = json::print(&outcomes, &printer.filed);
     }
+    let is_written = arguments.reports.write(&model, &outcomes, printer.is_net);
     delivered(printer.result)?;
     if let Some(failure) = printer.folder.and_then(|folder| folder.failure) {
         messages::print_failure(&failure);
         return Ok(Status::Error);
     }
-    Ok(outcomes
-        .iter()
-        .map(|outcome| Status::of(&outcome.verdict))
-        .fold(Status::Success, Status::max))
+    let least = if is_written { Status::Success } else { Status::Error };
+    Ok(outcomes.iter().map(|outcome| Status::of(&outcome.verdict)).fold(least, Status::max))
 }

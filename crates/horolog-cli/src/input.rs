@@ -34,9 +34,13 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 }
 
 impl ModelFile {
-    pub fn is_net(&self) -> bool {
+    pub fn format(&self) -> Option<Format> {
         let named = || Format::from_extension(self.model.extension()?.to_str()?);
-        self.format.or_else(named) == Some(Format::Pnml)
+        self.format.or_else(named)
+    }
+
+    pub fn is_net(&self) -> bool {
+        self.format() == Some(Format::Pnml)
     }
 
     pub fn is_standard_input(&self) -> bool {

@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use crate::files::Filed;
 use crate::messages::{self, Failure};
 use crate::polynomial;
-use crate::text::verdict_name;
 
 pub fn print(outcomes: &[Outcome], filed: &[Option<Filed>]) -> io::Result<()> {
     for outcome in outcomes {
@@ -34,7 +33,7 @@ pub fn place(message: &Message) -> Value {
 }
 
 pub fn outcome(outcome: &Outcome, filed: Option<&Filed>) -> Value {
-    let mut result = json!({ "query": outcome.query, "verdict": verdict_name(&outcome.verdict) });
+    let mut result = json!({ "query": outcome.query, "verdict": outcome.verdict.name() });
     match &outcome.verdict {
         Verdict::Satisfied | Verdict::Violated => {}
         Verdict::Computed(values) => result["values"] = json!(values),

@@ -12,6 +12,7 @@ mod messages;
 mod polynomial;
 mod progress;
 mod queries;
+mod reports;
 mod search;
 mod simulate;
 mod text;

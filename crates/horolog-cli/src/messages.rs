@@ -89,10 +89,14 @@ pub fn print_failure(failure: &Failure) {
     }
 }
 
+pub fn warn(text: &str) {
+    emit_title(Level::WARNING.primary_title(text));
+}
+
 pub fn print_warnings(warnings: impl ExactSizeIterator<Item = Message>) {
     let more = warnings.len().saturating_sub(MAX_WARNINGS);
     warnings.take(MAX_WARNINGS).for_each(|warning| print(Level::WARNING, &warning));
     if more > 0 {
-        emit_title(Level::WARNING.primary_title(format!("and {more} more")));
+        warn(&format!("and {more} more"));
     }
 }

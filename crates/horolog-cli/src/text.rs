@@ -15,20 +15,22 @@ const DIM: Style = Style::new().dimmed();
 /// A state with more values than this is shown in full only by `--json`.
 const MAX_VALUES: usize = 200;
 
-pub fn verdict_name(verdict: &Verdict) -> &'static str {
-    match verdict {
-        Verdict::Satisfied => "satisfied",
-        Verdict::Violated => "violated",
-        Verdict::Computed(_) => "computed",
-        Verdict::Unknown(_) => "unknown",
-        Verdict::Unsupported(_) => "unsupported",
-        Verdict::Error(_) => "error",
-    }
-}
-
 /// The user's text, such that a terminal shows it rather than obeys it.
 pub fn plain(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
+}
+
+/// The values or the reason of a verdict, and its run.
+pub fn explanation(outcome: &Outcome, is_net: bool) -> Vec<String> {
+    let detail = match &outcome.verdict {
+        Verdict::Satisfied | Verdict::Violated | Verdict::Error(_) => None,
+        Verdict::Computed(values) => Some(values.join("; ")),
+        Verdict::Unknown(reason) => Some(reason.clone()),
+        Verdict::Unsupported(reason) => Some(reason.to_string()),
+    };
+    let run = outcome.run.iter().flat_map(|run| run_lines(run, is_net));
+    let exact_run = outcome.polynomial.iter().flat_map(|details| &details.run);
+    detail.into_iter().chain(run).chain(exact_run.flat_map(polynomial::lines)).collect()
 }
 
 pub fn print(
@@ -37,14 +39,12 @@ pub fn print(
     is_net: bool,
     verbose: bool,
 ) -> io::Result<()> {
-    let (colour, detail) = match &outcome.verdict {
-        Verdict::Satisfied => (AnsiColor::Green, None),
-        Verdict::Computed(values) => (AnsiColor::Green, Some(values.join("; "))),
-        Verdict::Violated | Verdict::Error(_) => (AnsiColor::Red, None),
-        Verdict::Unknown(reason) => (AnsiColor::Yellow, Some(reason.clone())),
-        Verdict::Unsupported(reason) => (AnsiColor::Yellow, Some(reason.to_string())),
+    let colour = match &outcome.verdict {
+        Verdict::Satisfied | Verdict::Computed(_) => AnsiColor::Green,
+        Verdict::Violated | Verdict::Error(_) => AnsiColor::Red,
+        Verdict::Unknown(_) | Verdict::Unsupported(_) => AnsiColor::Yellow,
     };
-    let (style, name) = (colour.on_default().bold(), verdict_name(&outcome.verdict));
+    let (style, name) = (colour.on_default().bold(), outcome.verdict.name());
     let mut text = format!("{style}{name}{style:#}  {}", plain(&outcome.query));
     if outcome.stats.visited > 0 {
         let (states, seconds) = (HumanCount(outcome.stats.stored), outcome.elapsed.as_secs_f64());
@@ -57,13 +57,11 @@ pub fn print(
         let _ = write!(text, "\n  {DIM}no {}: {reason}{DIM:#}", reduction.name());
     }
     let run_lines = |run| run_lines(run, is_net);
-    let exact_run = outcome.polynomial.iter().flat_map(|details| &details.run);
-    let run = outcome.run.iter().flat_map(run_lines).chain(exact_run.flat_map(polynomial::lines));
     let evidence = filed.map(|filed| match filed {
         Ok(path) => format!("evidence: {}", path.display()),
         Err(reason) => format!("no evidence: {reason}"),
     });
-    for line in detail.into_iter().chain(run).chain(evidence) {
+    for line in explanation(outcome, is_net).into_iter().chain(evidence) {
         let _ = write!(text, "\n  {}", plain(&line));
     }
     if let Some(warning) = &outcome.warning {

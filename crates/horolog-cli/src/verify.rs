@@ -10,7 +10,7 @@ use crate::Status;
 use crate::input::{Limits, ModelFile};
 use crate::messages::{Failure, delivered};
 use crate::progress::Spinner;
-use crate::text::{plain, verdict_name};
+use crate::text::plain;
 
 /// Check evidence that `check --evidence` wrote, without searching
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let result = model.verify_file(&arguments.evidence_file, &options, &mut Spinner::default())?;
     let (status, colour, name, detail) = match result {
         Verification::Accepted { query, verdict } => {
-            let detail = format!("{query} is {}", verdict_name(&verdict));
+            let detail = format!("{query} is {}", verdict.name());
             (Status::Success, AnsiColor::Green, "accepted", detail)
         }
         Verification::Rejected(reason) => (Status::Violated, AnsiColor::Red, "rejected", reason),

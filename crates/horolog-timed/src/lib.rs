@@ -23,7 +23,7 @@ mod system;
 
 pub use query::{
     Claim, Decompose, Divergence, Finding, Flaw, Lint, Options, Trace, Verdict, Warning, Zeno,
-    check, lint, optimise, refute,
+    ZoneNode, check, lint, optimise, refute, zone_graph,
 };
 pub use reduce::{Reduction, Reductions, Usage};
 pub use run::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};

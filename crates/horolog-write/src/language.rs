@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use horolog_model::pita::Language;
 
+use crate::escape::dot_string;
+
 /// The automaton of `language`. Parallel edges are drawn as one.
 pub fn language_dot(language: &Language) -> String {
     let mut dot = String::from("digraph language {\n  rankdir=LR;\n  node [shape=circle];\n");
@@ -20,8 +22,8 @@ pub fn language_dot(language: &Language) -> String {
             labels.entry(*target).or_default().push(label);
         }
         for (target, labels) in labels {
-            let label = labels.join(", ").replace('\\', "\\\\").replace('"', "\\\"");
-            dot += &format!("  {number} -> {target} [label=\"{label}\"];\n");
+            let label = dot_string(&labels.join(", "));
+            dot += &format!("  {number} -> {target} [label={label}];\n");
         }
     }
     dot + "}\n"

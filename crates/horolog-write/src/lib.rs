@@ -1,7 +1,18 @@
 //! Models and results as pictures and in other formats. The crate knows nothing of searches.
 
 mod cells;
+mod diagram;
+mod escape;
+mod junit;
 mod language;
+mod report;
+mod trace;
+mod xtr;
 
 pub use cells::cells_svg;
+pub use diagram::{Automata, Diagram, TooLarge, diagrams_dot, diagrams_svg};
+pub use junit::junit_xml;
 pub use language::language_dot;
+pub use report::{Finding, report_html};
+pub use trace::{Answer, Delay, Move, Sequel, Standing, Step, Trace, Value, ValueKind};
+pub use xtr::{NoXtr, XtrVersion, trace_xtr};

@@ -36,18 +36,20 @@ mod outcome;
 pub mod pita;
 mod polynomial;
 mod queries;
+mod report;
 mod simulation;
 mod temporal;
 mod verify;
 mod watch;
 
-pub use draw::{Drawing, NoPicture};
+pub use draw::{Drawing, Medium, NoPicture};
 pub use horolog_read::did_you_mean;
 pub use horolog_search::{Emptiness, SearchOrder, Stats};
 pub use horolog_timed::{
     Assignment, Choice, Decompose, Divergence, Ending, Lint, Move, Reduction, Reductions, Run,
     RunStep, Simulator, Snapshot, Time, Trace, Usage, Warning, Window, Zeno,
 };
+pub use horolog_write::{NoXtr, XtrVersion};
 pub use lint::{Flaw, Lints};
 pub use message::{Error, Message};
 pub use model::{Format, Model, read_text};

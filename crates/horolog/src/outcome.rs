@@ -27,6 +27,18 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Its kind in one lower-case word, such as `satisfied`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Satisfied => "satisfied",
+            Self::Violated => "violated",
+            Self::Computed(_) => "computed",
+            Self::Unknown(_) => "unknown",
+            Self::Unsupported(_) => "unsupported",
+            Self::Error(_) => "error",
+        }
+    }
+
     /// Whether the query has its answer.
     pub fn is_decided(&self) -> bool {
         matches!(self, Self::Satisfied | Self::Violated | Self::Computed(_))

@@ -69,6 +69,7 @@ impl Session<'_> {
                 let claim = if holds { Claim::Satisfied } else { Claim::Violated };
                 details.run = witness.as_ref().map(|run| describe(automaton, run));
                 evidence = self.evidence(text, query, claim, witness.as_ref());
+                details.path = witness;
                 if holds { Verdict::Satisfied } else { Verdict::Violated }
             }
             Ok(Answer::Parameters(set)) => {

@@ -1,7 +1,10 @@
 //! The commands and options around `check`, as users call them.
 
 mod constants;
+mod drawing;
 mod manners;
+mod reports;
+mod xtr;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -12,6 +12,7 @@ mod reachability;
 mod unbounded;
 mod value_set;
 mod values;
+mod zone_graph;
 
 use std::cell::Cell;
 use std::time::Instant;
@@ -28,6 +29,7 @@ pub use self::lint::{Flaw, Lint, lint};
 pub use self::omega::{Claim, Decompose, Divergence, Warning, Zeno, refute};
 pub use self::optimal::{Trace, optimise};
 use self::reachability::Outcome;
+pub use self::zone_graph::{ZoneNode, zone_graph};
 use crate::analysis::clock_bounds::Demand;
 use crate::code::Fault;
 use crate::predicate::TestCompiler;

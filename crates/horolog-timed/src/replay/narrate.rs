@@ -35,6 +35,12 @@ impl<'a> Narrator<'a> {
         self.m.undo();
     }
 
+    /// Goes to the discrete state with this key, and describes it.
+    pub fn load(&mut self, key: &[u64]) -> Snapshot {
+        self.m.load(key);
+        self.snapshot(&[])
+    }
+
     /// A variable of the model's state with its value; `None` for any other cell.
     fn variable(&self, address: usize) -> Option<Assignment> {
         let cell = self.network.cells.get(address)?;
@@ -47,7 +53,7 @@ impl<'a> Narrator<'a> {
     }
 
     /// `None` for clock 0 and for a search's own.
-    fn clock_name(&self, clock: u16) -> Option<&'a str> {
+    pub fn clock_name(&self, clock: u16) -> Option<&'a str> {
         let cell = self.network.clocks.get(usize::from(clock).checked_sub(1)?)?;
         Some(&self.network.cells[cell.index()].name)
     }

@@ -1,0 +1,102 @@
+//! The scene of a diagram without coordinates: boxes with their texts inside.
+//!
+//! Arrows with the same ends share one line, with their texts one below the other. That keeps the
+//! picture narrow, and the graph that is laid out small.
+
+use std::collections::BTreeMap;
+
+use horolog_model::Point;
+
+use super::layers::{GAP, LOOP, Layout};
+use super::scene::{Block, LINE, Route, Scene, Shape, point};
+use super::{Diagram, NodeKind};
+
+/// Past this nobody can read the picture, and its layout takes seconds.
+const MAX_NODES: usize = 150;
+const MAX_LINES: usize = 400;
+
+/// A diagram that has no coordinates, and is too large to be given any.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "`{title}` has {nodes} nodes and {lines} connections, and a layout is found for at most \
+     {MAX_NODES} and {MAX_LINES}"
+)]
+pub struct TooLarge {
+    title: String,
+    nodes: usize,
+    lines: usize,
+}
+
+/// The arrows from one node to another, each with its index.
+#[derive(Default)]
+struct Bundle(Vec<(usize, Block)>);
+
+impl Bundle {
+    fn size(&self) -> [f64; 2] {
+        let width = self.0.iter().map(|(_, block)| block.width()).fold(0.0, f64::max);
+        match &self.0[..] {
+            [(_, block)] => [width, block.height()],
+            all => {
+                let heights = all.iter().map(|(_, block)| block.height().max(LINE) + GAP);
+                [width + GAP, heights.sum::<f64>() - GAP]
+            }
+        }
+    }
+
+    /// Gives each arrow the line, and its texts from `corner` down.
+    fn place(self, line: &[Point], mut corner: Point, routes: &mut [Route]) {
+        let is_shared = self.0.len() > 1;
+        for (index, block) in self.0 {
+            let height = block.height().max(LINE);
+            let at = point(corner.x + if is_shared { GAP } else { 0.0 }, corner.y);
+            let (texts, bar) = (block.place(at, false).collect(), (corner, height));
+            routes[index] = Route { points: line.to_vec(), texts, bar: is_shared.then_some(bar) };
+            corner.y += height + GAP;
+        }
+    }
+}
+
+pub(super) fn scene(diagram: &Diagram) -> Result<Scene, TooLarge> {
+    let mut bundles = BTreeMap::<_, Bundle>::new();
+    for (index, arrow) in diagram.arrows.iter().enumerate() {
+        let bundle = bundles.entry((arrow.source, arrow.target)).or_default();
+        bundle.0.push((index, Block::wrapped(&arrow.labels)));
+    }
+    let (nodes, lines) = (diagram.nodes.len(), bundles.len());
+    if nodes > MAX_NODES || lines > MAX_LINES {
+        return Err(TooLarge { title: diagram.title.clone(), nodes, lines });
+    }
+    let blocks: Vec<_> =
+        diagram.nodes.iter().map(|node| Block::wrapped(&node.inscription())).collect();
+    let halves = diagram.nodes.iter().zip(&blocks).map(|(node, block)| match node.kind {
+        NodeKind::BranchPoint => [6.0; 2],
+        _ => [block.width().max(16.0) / 2.0 + 12.0, block.height().max(LINE) / 2.0 + 8.0],
+    });
+    let halves: Vec<_> = halves.collect();
+    let sizes = bundles.iter().map(|(&ends, bundle)| (ends, bundle.size())).collect();
+    let layout = Layout::new(diagram, &halves, &sizes);
+
+    let shapes = blocks.into_iter().zip(halves).enumerate().map(|(index, (block, half))| {
+        let centre = layout.centre(index);
+        let top = point(centre.x, centre.y - block.height() / 2.0);
+        let round = diagram.nodes[index].kind == NodeKind::BranchPoint;
+        Shape { centre, half, round, texts: block.place(top, true).collect() }
+    });
+    let shapes: Vec<_> = shapes.collect();
+    let mut routes: Vec<_> = diagram.arrows.iter().map(|_| Route::default()).collect();
+    for ((source, target), bundle) in bundles {
+        let [width, height] = bundle.size();
+        let (line, corner) = if source == target {
+            let Shape { centre, half, .. } = shapes[source];
+            let (side, far) = (centre.x + half[0], centre.x + half[0] + LOOP - GAP);
+            let line = [(side, -5.0), (far, -14.0), (far, 14.0), (side, 5.0)];
+            let line = line.map(|(x, down)| point(x, centre.y + down)).to_vec();
+            (line, point(side + LOOP, centre.y - height / 2.0))
+        } else {
+            let (line, middle) = layout.line(source, target, &shapes);
+            (line, point(middle.x - width / 2.0, middle.y - height / 2.0))
+        };
+        bundle.place(&line, corner, &mut routes);
+    }
+    Ok(Scene { shapes, routes, rounding: 16.0 })
+}

@@ -1,0 +1,86 @@
+//! Outcomes as files for people and for other tools.
+
+mod polynomial;
+mod timed;
+
+use horolog_model::FileId;
+use horolog_write::{Answer, Finding, NoXtr, Standing, Trace, XtrVersion};
+
+use crate::model::Content;
+use crate::{Model, Outcome, Run, Verdict};
+
+impl Model {
+    /// A self-contained HTML page with the `outcomes` of queries on this model, in which their runs
+    /// can be stepped through.
+    ///
+    /// # Panics
+    /// It may, if the outcomes are of another model.
+    pub fn report(&self, outcomes: &[Outcome]) -> String {
+        let finding = |outcome: &Outcome| {
+            let role = match outcome.verdict {
+                Verdict::Violated => "counterexample",
+                Verdict::Error(_) => "way to the error",
+                _ => "witness",
+            };
+            let warned = outcome.warning.iter().flat_map(|warning| &warning.run);
+            let warned = warned.map(|run| ("about the warning", timed::trace(run)));
+            let own = self.trace(outcome).map(|trace| (role, trace));
+            Finding { answer: answer(outcome), traces: own.into_iter().chain(warned).collect() }
+        };
+        let findings: Vec<_> = outcomes.iter().map(finding).collect();
+        horolog_write::report_html(self.file_name(), &self.automata(), &findings)
+    }
+
+    /// The `outcomes` as JUnit XML. `explain` gives the text of each test case, such as its run.
+    pub fn junit(&self, outcomes: &[Outcome], explain: impl Fn(&Outcome) -> String) -> String {
+        let answers: Vec<_> = outcomes.iter().map(|one| (answer(one), explain(one))).collect();
+        horolog_write::junit_xml(self.file_name(), &answers)
+    }
+
+    /// A `run` of this model as an `.xtr` file for UPPAAL's symbolic simulator.
+    ///
+    /// # Errors
+    /// If the model is not UPPAAL's, or the format cannot express the run.
+    ///
+    /// # Panics
+    /// It may, if the run is of another model.
+    pub fn xtr(&self, run: &Run, version: XtrVersion) -> Result<String, NoXtr> {
+        let Content::Network(document) = &self.content else { return Err(NoXtr::OtherFormat) };
+        horolog_write::trace_xtr(&document.network, &timed::trace(run), version)
+    }
+
+    fn file_name(&self) -> &str {
+        &self.sources.file(FileId(0)).name
+    }
+
+    fn trace(&self, outcome: &Outcome) -> Option<Trace> {
+        match &self.content {
+            Content::Network(_) => outcome.run.as_ref().map(timed::trace),
+            Content::Polynomial(document) => {
+                let details = outcome.polynomial.as_ref()?;
+                let (path, run) = details.path.as_ref().zip(details.run.as_ref())?;
+                Some(polynomial::trace(&document.automaton, path, run))
+            }
+        }
+    }
+}
+
+fn answer(outcome: &Outcome) -> Answer {
+    let (standing, detail) = match &outcome.verdict {
+        Verdict::Satisfied => (Standing::Passed, None),
+        Verdict::Computed(values) => (Standing::Passed, Some(values.join("; "))),
+        Verdict::Violated => (Standing::Failed, None),
+        Verdict::Unknown(reason) => (Standing::Undecided, Some(reason.clone())),
+        Verdict::Unsupported(reason) => (Standing::Undecided, Some(reason.to_string())),
+        Verdict::Error(error) => (Standing::Broken, Some(error.to_string())),
+    };
+    Answer {
+        query: outcome.query.clone(),
+        verdict: outcome.verdict.name(),
+        standing,
+        detail,
+        warning: outcome.warning.as_ref().map(|warning| warning.text.clone()),
+        states: outcome.stats.stored,
+        seconds: outcome.elapsed.as_secs_f64(),
+    }
+}
