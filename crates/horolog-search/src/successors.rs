@@ -206,6 +206,24 @@ impl Successors {
         self.entries.push(Entry { end: self.used, name, ..original });
     }
 
+    /// Appends a state of another list for the same space, with its name if it has one.
+    #[inline]
+    pub fn push_from(&mut self, other: &Self, index: usize) {
+        let Entry { colours, name, greatest, .. } = other.entries[index];
+        if let (Some(name), Some(dictionary)) = (name, &other.dictionary) {
+            self.use_dictionary(dictionary);
+            self.push_named(
+                &other.keys[index * self.key_words..][..self.key_words],
+                name,
+                colours,
+                greatest,
+            );
+        } else {
+            self.push(other.get(index).state, colours);
+            self.mark_greatest(greatest);
+        }
+    }
+
     /// Removes some states, and keeps the order of the rest.
     pub fn remove(&mut self, indices: std::ops::Range<usize>) {
         let (from, to) = (self.start(indices.end), self.start(indices.start));

@@ -5,6 +5,7 @@ use horolog_search::{
 };
 
 use crate::code::{Failed, Fault};
+use crate::reduce::symmetry::Canonicaliser;
 use crate::step::Stepper;
 use crate::system::System;
 
@@ -47,13 +48,17 @@ pub(crate) struct Space<'a> {
 pub(crate) struct Walker<'a> {
     mode: &'a dyn Mode,
     pub stepper: Stepper<'a>,
+    /// With symmetry. The list holds successors until they are rewritten.
+    canonicaliser: Option<Box<(Canonicaliser<'a>, Successors)>>,
 }
 
 impl<'a> Space<'a> {
     pub fn walker(&self) -> Walker<'a> {
         let mut stepper = Stepper::new(self.system, self.budget);
         self.mode.prepare(&mut stepper);
-        Walker { mode: self.mode, stepper }
+        let canonicaliser = Canonicaliser::new(self.system)
+            .map(|one| Box::new((one, Successors::new(self.key_words()))));
+        Walker { mode: self.mode, stepper, canonicaliser }
     }
 }
 
@@ -63,8 +68,39 @@ impl Walker<'_> {
         self.step_named(from, None, out)
     }
 
+    /// The same list, before each state becomes its representative.
+    pub fn plain_step(
+        &mut self,
+        from: Option<State<'_>>,
+        out: &mut Successors,
+    ) -> Result<(), Fault> {
+        if let (Some(canonicaliser), Some(state)) = (&mut self.canonicaliser, from) {
+            canonicaliser.0.find_twins(state, &mut self.stepper.twins);
+        }
+        self.step_in_mode(from, None, out)
+    }
+
     #[inline(always)]
     fn step_named(
+        &mut self,
+        from: Option<State<'_>>,
+        name: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Fault> {
+        let Some(mut taken) = self.canonicaliser.take() else {
+            return self.step_in_mode(from, name, out);
+        };
+        let (canonicaliser, plain) = &mut *taken;
+        from.into_iter().for_each(|state| canonicaliser.find_twins(state, &mut self.stepper.twins));
+        plain.clear();
+        let result = self.step_in_mode(from, name, plain);
+        canonicaliser.rewrite(plain, out);
+        self.canonicaliser = Some(taken);
+        result
+    }
+
+    #[inline(always)]
+    fn step_in_mode(
         &mut self,
         from: Option<State<'_>>,
         name: Option<Name>,

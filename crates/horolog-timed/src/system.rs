@@ -13,6 +13,7 @@ use crate::code::Layout;
 use crate::entry::{Entry, Scale};
 use crate::firing::Firing;
 use crate::program::{EdgeNo, Program};
+use crate::reduce::symmetry::Exchanges;
 use crate::step::Knowledge;
 
 /// How much room bounds and values get. A search that finds it too little starts again with more.
@@ -82,6 +83,8 @@ pub(crate) struct System<'a> {
     pub cuts_everywhere: Vec<CutId>,
     /// Set once a stopped clock has made some zone larger than the truth.
     pub approximate: AtomicBool,
+    /// If there are any, searches see only the representatives of states.
+    pub exchanges: Option<Exchanges>,
 }
 
 impl<'a> System<'a> {
@@ -173,6 +176,7 @@ impl<'a> System<'a> {
             pairs,
             layout,
             approximate: AtomicBool::new(false),
+            exchanges: None,
         };
         let mut everywhere = vec![Entry::BLANK; system.users.len()];
         everywhere[0] = Entry::ZERO;

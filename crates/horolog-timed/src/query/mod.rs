@@ -9,6 +9,7 @@ mod omega;
 mod optimal;
 mod plain;
 mod reachability;
+mod symmetric;
 mod unbounded;
 mod value_set;
 mod values;
@@ -34,6 +35,7 @@ use crate::analysis::clock_bounds::Demand;
 use crate::code::Fault;
 use crate::predicate::TestCompiler;
 use crate::program::Program;
+use crate::reduce::symmetry::{Exchanges, Group, Reason, unrolled};
 use crate::replay::Replay;
 
 use crate::space::Space;
@@ -90,11 +92,16 @@ struct Checker<'a> {
     options: &'a Options,
     budget: &'a Budget,
     widths: Cell<Widths>,
+    /// Those of the program and of all that the present query evaluates.
+    symmetry: Result<&'a Group, Reason>,
 }
 
 impl<'a> Checker<'a> {
     fn system(&self, demand: &Demand) -> Result<System<'a>, Diagnostic> {
-        System::new(self.program, demand, self.widths.get())
+        let mut system = System::new(self.program, demand, self.widths.get())?;
+        system.exchanges =
+            self.symmetry.ok().and_then(|group| Exchanges::new(group, &system, demand));
+        Ok(system)
     }
 
     /// Adds a reason for each reduction that no search has spoken of.
@@ -149,9 +156,10 @@ impl<'a> Checker<'a> {
         let start = Instant::now();
         let (language, stats) = emptiness(&space, acceptance, &self.options.emptiness, self.budget);
         cost.add(stats, start.elapsed());
+        self.note_symmetry(space.system, cost);
         match language {
             Language::Empty => Ok(None),
-            Language::Accepts(lasso) => Ok(Some(lasso)),
+            Language::Accepts(lasso) => Ok(Some(unrolled(space, lasso)?)),
             Language::Stopped(path) => Err(self.stopped(space, &path)),
             Language::Limit(limit) => Err(limit.into()),
         }
@@ -171,7 +179,13 @@ fn with_checker<T>(
     }
     let network = horolog_model::trim(network, observed);
     let program = &Program::new(&network, observed)?;
-    Ok(work(&Checker { program, options, budget, widths: Cell::default() }))
+    Ok(work(&Checker {
+        program,
+        options,
+        budget,
+        widths: Cell::default(),
+        symmetry: Err("it does not serve this kind of search"),
+    }))
 }
 
 /// Whether a query may read a real or meta variable, and so keep it in the state.
@@ -218,7 +232,8 @@ pub fn check(
         let mut observed = Vec::new();
         group.iter().for_each(|(_, query)| query.for_each_expr(&mut |expr| observed.push(expr)));
         if let Err(reason) = with_checker(network, &observed, options, budget, |checker| {
-            answer(checker, group, &mut |index, finding| report(index, checker.explained(finding)))
+            checker
+                .answer_all(group, &mut |index, finding| report(index, checker.explained(finding)))
         }) {
             group.iter().for_each(|&(index, _)| report(index, reason.clone().into()));
         }

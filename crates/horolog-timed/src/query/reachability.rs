@@ -105,6 +105,7 @@ impl Checker<'_> {
                     .collect();
             }
         };
+        self.note_symmetry(&system, cost);
         let space = Space { system: &system, mode, budget: self.budget };
         let mut reached = reach(&space, &self.options.reach, self.budget);
         let exhausted = reached.end == End::Exhausted;
@@ -160,6 +161,10 @@ impl Checker<'_> {
             } else {
                 None
             };
+        }
+        // A representative's bounds may have overflowed where those of the state reached do not.
+        if system.exchanges.is_some() && setback.is_none() && outcomes.iter().all(Option::is_none) {
+            setback = Some(self.setback(&Replay::new(space, []), Fault::NarrowLane));
         }
         assert!(
             setback.is_some() || outcomes.iter().any(Option::is_some),

@@ -43,6 +43,10 @@ impl Checker<'_> {
         let ticker =
             Ticker { clock: self.program.network.clocks.len() as u16 + 1, period, shadows };
         let mode = Clocked { goal: &goal, ticker };
+        if shadows.is_none() && self.symmetry.is_ok() {
+            let reason = "a value has to be followed from clock to clock";
+            return self.under(Err(&reason)).beyond_horizon(compiler, task, cost);
+        }
 
         if task.extremum == Extremum::Bounds && shadows.is_some() && !goal.asks_deadlock() {
             let nodes = self

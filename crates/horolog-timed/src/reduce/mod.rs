@@ -4,5 +4,6 @@
 //! each in the [`Reductions`] of its cost, and so they reach the finding.
 
 mod report;
+pub(crate) mod symmetry;
 
 pub use self::report::{Reduction, Reductions, Usage};

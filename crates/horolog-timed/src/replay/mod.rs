@@ -7,6 +7,7 @@ use horolog_zone::{Constraint, Kernels, Lane, Zone};
 
 pub(crate) use self::narrate::Narrator;
 use crate::code::Fault;
+use crate::reduce::symmetry::Unfolding;
 use crate::run::{Ending, Run};
 use crate::schedule::{Leg, delays, periodic_delays};
 use crate::space::{Space, Walker};
@@ -34,7 +35,8 @@ impl<'a> Replay<'a> {
         let mut out = Successors::new(space.key_words());
         let (mut steps, mut key, mut extent) = (Vec::new(), Vec::new(), Vec::new());
         walker.stepper.record = Some(Vec::new());
-        let mut result = walker.step(None, &mut out);
+        let mut unfolding = Unfolding::new(space.system);
+        let mut result = walker.plain_step(None, &mut out);
         for index in path.into_iter().map(|index| index as usize) {
             // The search may have spared itself a computation whose bounds do not fit.
             if result == Err(Fault::NarrowLane) && walker.stepper.defers_zone {
@@ -42,7 +44,8 @@ impl<'a> Replay<'a> {
             }
             let step =
                 walker.stepper.record.replace(Vec::new()).expect("it is set").swap_remove(index);
-            let step: &Step = steps.push_mut(step);
+            let step: &mut Step = steps.push_mut(step);
+            unfolding.iter().for_each(|unfolding| unfolding.translate(step));
             if matches!(step.kind, StepKind::Idle | StepKind::Timelock) {
                 break;
             }
@@ -50,7 +53,15 @@ impl<'a> Replay<'a> {
             next.key.clone_into(&mut key);
             next.extent.clone_into(&mut extent);
             out.clear();
-            result = walker.step(Some(State { key: &key, extent: &extent }), &mut out);
+            unfolding.iter_mut().for_each(|unfolding| unfolding.enter(&mut key, &mut extent));
+            result = walker.plain_step(Some(State { key: &key, extent: &extent }), &mut out);
+        }
+        if let Some(unfolding) = unfolding.as_mut().filter(|_| !steps.is_empty()) {
+            unfolding.restore(&mut key, &mut extent);
+            out.clear();
+            (walker.stepper.record, walker.stepper.attempt) = (Some(Vec::new()), None);
+            result =
+                walker.plain_step(Some(State { key: &key, extent: &extent }), &mut out).and(result);
         }
         Self { space, walker, steps, fault: result.err() }
     }

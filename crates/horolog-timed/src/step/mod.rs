@@ -18,6 +18,7 @@ mod slicing;
 mod start;
 mod timing;
 mod trees;
+mod twins;
 
 use horolog_model::OutOfRange;
 use horolog_search::{Budget, Colours, Name, State, Successors};
@@ -38,6 +39,7 @@ pub(crate) use self::timing::Timing;
 use crate::code::{Failed, Machine};
 use crate::predicate::Test;
 use crate::program::EdgeNo;
+use crate::reduce::symmetry::Twins;
 use crate::schedule::{ClockWrite, Leg};
 use crate::system::System;
 
@@ -98,6 +100,8 @@ pub(crate) struct Stepper<'a> {
     pub deadlocks: Deadlocks,
     /// The boxes that time leads into from a confined state, within its invariants.
     pub crossings: Conjunctions,
+    /// The symmetries of the loaded state.
+    pub twins: Twins<'a>,
     /// If present, gets one entry for each successor.
     pub record: Option<Vec<Step>>,
     /// The move that failed with a fault, and its guard in global clocks.
@@ -141,6 +145,7 @@ impl<'a> Stepper<'a> {
             enablings: Conjunctions::default(),
             wants_enablings: false,
             crossings: Conjunctions::default(),
+            twins: Twins::default(),
             record: None,
             attempt: None,
             overflowed: false,
@@ -268,13 +273,20 @@ impl<'a> Stepper<'a> {
         }
         if self.system.program.has_priorities || self.record.is_some() {
             self.finder().find()?;
+            if self.twins.exist() {
+                return self.take_sparing(colours, out);
+            }
             let mut moves = std::mem::take(&mut self.moves);
             let result = self.take_by_priority(&mut moves, colours, out);
             self.moves = moves;
             return result;
         }
         self.pick_moves()?;
-        self.follow_picks(colours, out)?;
+        if self.twins.exist() {
+            self.follow_picks_sparing(colours, out)?;
+        } else {
+            self.follow_picks(colours, out)?;
+        }
         self.drop_picks();
         Ok(())
     }

@@ -52,7 +52,7 @@ impl Checker<'_> {
     fn side_by_side(&self, parts: &[Part], tests: &[Test], cost: &mut Cost) -> Answer {
         let (start, threads) = (Instant::now(), self.options.emptiness.threads.max(1));
         let budget = &Budget::default();
-        let (program, widths) = (self.program, self.widths.get());
+        let (program, widths, symmetry) = (self.program, self.widths.get(), self.symmetry);
         let (sender, receiver) = channel();
         let (mut best, mut stats, mut reported) = (Ok(None), Stats::default(), 0);
         std::thread::scope(|scope| {
@@ -60,8 +60,13 @@ impl Checker<'_> {
                 let (sender, mut options) = (sender.clone(), *self.options);
                 options.emptiness.threads = ((threads + index) / parts.len()).max(1);
                 horolog_search::spawn(scope, move || {
-                    let checker =
-                        Checker { program, options: &options, budget, widths: widths.into() };
+                    let checker = Checker {
+                        program,
+                        options: &options,
+                        budget,
+                        widths: widths.into(),
+                        symmetry,
+                    };
                     let mut cost = Cost::default();
                     let answer = checker.accepted_run(&part.automaton, tests, &mut cost);
                     if rank(&answer) == DECISIVE {

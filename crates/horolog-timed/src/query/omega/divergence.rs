@@ -14,6 +14,7 @@ use super::{Divergence, FIRST_OWN, Runs, STEP, TIME, Zeno};
 use crate::analysis::interval::Interval;
 use crate::analysis::needs::Needs;
 use crate::query::{Checker, Cost, Finding, Setback, Verdict, persist};
+use crate::reduce::symmetry::{ClockOrbit, clock_orbits};
 use crate::replay::{Replay, lasso_run};
 use crate::run::{Ending, Run};
 use crate::space::{Mode, Space};
@@ -22,6 +23,10 @@ use crate::system::System;
 
 /// The states that a search may visit while the extra clock has the period 1.
 const SHORT_PERIOD_RATION: u64 = 1_000;
+
+/// With fewer than 2 to the power of this many symmetries, the extra clock tends to cost more than
+/// they save.
+const BITS_FOR_TICKS: f64 = 9.0;
 
 /// What a search of a guessing graph comes to.
 enum Round {
@@ -52,33 +57,41 @@ impl Checker<'_> {
             });
         }
         let plain = runs.demand.needs.is_empty() && self.has_plain_clocks();
+        let orbits = &clock_orbits(self.symmetry.ok(), self.program.network);
         let mut watched = match self.options.divergence {
-            Divergence::Auto if plain => Some(self.watched_for_free(runs)),
+            Divergence::Auto if plain => Some(self.watched_for_free(runs, orbits)),
             Divergence::Auto => Some(Watched::default()),
             Divergence::Guess if plain => Some(Watched::default()),
-            Divergence::Acceptance if plain => Some(Watched::all(self.program)),
+            Divergence::Acceptance if plain => Some(Watched::all(self.program).modulo(orbits)),
             _ => None,
         };
         while let Some(mut known) = watched.take() {
-            match self.guess(runs, &known, plain, cost)? {
+            match self.guess(runs, (&known, orbits), plain, cost)? {
                 Round::Settled(run) => return Ok(run.map(|run| *run)),
                 Round::Spoilt(more) => {
-                    let before = known.clone();
+                    let (before, more) = (known.clone(), more.modulo(orbits));
                     known.paired.extend(more.paired);
                     known.guessed.extend(more.guessed);
                     watched = (known != before).then_some(known);
                 }
             }
         }
+        if plain
+            && self.options.divergence != Divergence::Clock
+            && orbits.iter().any(|orbit| orbit.is_exchanged)
+            && self.symmetry.is_ok_and(|group| group.bits() < BITS_FOR_TICKS)
+        {
+            return self.under(Err(&"Zeno runs hide behind it")).find_run(runs, cost);
+        }
         self.tick(runs, cost)
     }
 
     /// Pairs add no state, and spare reachability first the closer look at cycles that a bound
     /// ends. But they take colours, and the searches that know no `Fin` would never get their turn.
-    fn watched_for_free(&self, runs: &Runs<'_>) -> Watched {
-        let paired = Watched { guessed: Default::default(), ..Watched::all(self.program) };
-        let fits =
-            paired.colours(self.program.network.clocks.len(), FIRST_OWN + runs.colours).is_some();
+    fn watched_for_free(&self, runs: &Runs<'_>, orbits: &[ClockOrbit]) -> Watched {
+        let paired =
+            Watched { guessed: Default::default(), ..Watched::all(self.program) }.modulo(orbits);
+        let fits = paired.colours(orbits, FIRST_OWN + runs.colours).is_some();
         if fits && self.options.emptiness.algorithm == Emptiness::Auto {
             paired
         } else {
@@ -122,12 +135,11 @@ impl Checker<'_> {
     fn guess(
         &self,
         runs: &Runs<'_>,
-        watched: &Watched,
+        (watched, orbits): (&Watched, &[ClockOrbit]),
         plain: bool,
         cost: &mut Cost,
     ) -> Result<Round, Finding> {
-        let clocks = self.program.network.clocks.len();
-        let Some(colours) = watched.colours(clocks, FIRST_OWN + runs.colours) else {
+        let Some(colours) = watched.colours(orbits, FIRST_OWN + runs.colours) else {
             return Ok(Round::Spoilt(Watched::default()));
         };
         let conclude = |space: Space<'_>, lasso: &Lasso| {

@@ -22,6 +22,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{END, STEP, TIME};
 use crate::code::Failed;
 use crate::program::Program;
+use crate::reduce::symmetry::ClockOrbit;
 use crate::schedule::Leg;
 use crate::space::Mode;
 use crate::step::{ClockColours, Stepper};
@@ -88,12 +89,20 @@ impl Watched {
         (!clear || !paired.is_empty()).then_some(Self { paired, guessed })
     }
 
-    /// The colours of each of so many clocks, from the bit `first` on; `None` if they do not fit.
-    pub fn colours(&self, clocks: usize, first: u32) -> Option<Vec<ClockColours>> {
+    /// What can be watched of these under symmetry: the first clock of an orbit stands for all of it
+    /// in a pair, and no clock that is exchanged is in a set.
+    pub fn modulo(mut self, orbits: &[ClockOrbit]) -> Self {
+        self.guessed.retain(|&clock| !orbits[usize::from(clock)].is_exchanged);
+        let paired = self.paired.iter().map(|&clock| orbits[usize::from(clock)].first).collect();
+        Self { paired, ..self }
+    }
+
+    /// The colours of each clock, from the bit `first` on; `None` if they do not fit.
+    pub fn colours(&self, orbits: &[ClockOrbit], first: u32) -> Option<Vec<ClockColours>> {
         let mut free = (first..Colours::BITS).map(|bit| 1 << bit);
         let mut table = Vec::new();
         for clock in self.paired.union(&self.guessed) {
-            table.resize(clocks + 1, ClockColours::default());
+            table.resize(orbits.len(), ClockColours::default());
             let mut colour = |wanted| if wanted { free.next() } else { Some(0) };
             table[usize::from(*clock)] = ClockColours {
                 bounded: colour(self.paired.contains(clock))?,
@@ -101,7 +110,13 @@ impl Watched {
                 reset: colour(true)?,
             };
         }
-        Some(table)
+        Some(
+            orbits
+                .iter()
+                .filter_map(|orbit| table.get(usize::from(orbit.first)))
+                .copied()
+                .collect(),
+        )
     }
 }
 

@@ -9,6 +9,7 @@ mod recurrence;
 mod ticking;
 mod vacuity;
 
+use horolog_model::symmetry::Observation;
 use horolog_model::{Network, Predicate};
 use horolog_omega::Automaton;
 use horolog_search::{Acceptance, Budget, Colours, Successors};
@@ -127,7 +128,12 @@ pub fn refute(network: &Network, claim: &Claim, options: &Options, budget: &Budg
     claim.propositions.iter().for_each(|p| p.for_each_expr(&mut |expr| observed.push(expr)));
     let decided = with_checker(network, &observed, options, budget, |checker| {
         let mut cost = Cost::default();
-        let finding = checker.refuted(claim, &mut cost).unwrap_or_else(|finding| finding);
+        let group =
+            checker.group(&Vec::from_iter(claim.propositions.iter().map(Observation::Truth)));
+        let finding = checker
+            .under(group.as_ref())
+            .refuted(claim, &mut cost)
+            .unwrap_or_else(|finding| finding);
         checker.explained(finding.costing(cost))
     });
     decided.unwrap_or_else(Finding::from)

@@ -1,0 +1,38 @@
+//! Symmetry changes no answer, and is found where it should be.
+//!
+//! `HOROLOG_SEEDS` sets the number of networks of each test, and `HOROLOG_FIRST_SEED` the first.
+
+mod campaign;
+mod detection;
+mod generate;
+
+#[test]
+fn reachability() {
+    campaign::run(&["E<> p && q", "A[] p || q", "A[] true"], 4, 150);
+}
+
+#[test]
+fn deadlocks() {
+    campaign::run(&["A[] not deadlock", "E<> deadlock && p", "E<> p && !deadlock"], 3, 100);
+}
+
+#[test]
+fn values() {
+    campaign::run(&["sup{ p }: e", "inf{ p }: e", "bounds{ p }: e"], 3, 60);
+}
+
+#[test]
+fn maximal_runs() {
+    campaign::run(&["E[] p", "A<> p", "p --> q", "a --> b"], 3, 100);
+}
+
+#[test]
+fn recurrence() {
+    campaign::run(&["buchi a", "buchi a , b"], 3, 100);
+}
+
+#[test]
+fn formulas() {
+    let forms = ["ltl G(\" a \" -> F \" b \")", "ltl F G \" a \"", "ltl G(\" a \" -> X \" b \")"];
+    campaign::run(&forms, 3, 100);
+}
