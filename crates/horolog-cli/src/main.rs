@@ -18,6 +18,7 @@ mod simulate;
 mod text;
 mod translate;
 mod verify;
+mod verifyta;
 
 use std::process::ExitCode;
 
@@ -46,6 +47,7 @@ enum Command {
     Verify(verify::Arguments),
     Draw(draw::Arguments),
     Translate(translate::Arguments),
+    Verifyta(verifyta::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -70,13 +72,14 @@ impl Status {
 }
 
 fn main() -> ExitCode {
-    let status = match Arguments::parse().command {
+    let status = match Arguments::parse_from(verifyta::command_line()).command {
         Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
         Command::Translate(arguments) => translate::run(&arguments),
+        Command::Verifyta(arguments) => Ok(verifyta::run(&arguments)),
         Command::Completions(arguments) => completions::run(&arguments),
     };
     let status = status.unwrap_or_else(|failure| {

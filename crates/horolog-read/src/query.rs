@@ -290,8 +290,8 @@ impl Document {
         self.lowered(parse(text))
     }
 
-    /// Reads expressions with commas between them, as the terms of a `sup` query. A single one that
-    /// is no term is read as the predicate of an `E<>` query.
+    /// Reads expressions with commas between them, as the terms of a `sup` query. A single one with
+    /// clock constraints or `deadlock` is read as the predicate of an `E<>` query.
     ///
     /// # Errors
     /// As [`query`](Self::query) does.
@@ -299,9 +299,12 @@ impl Document {
         let list = |parser: &mut _| Parser::separated(parser, ",", Parser::expression);
         let nodes = Parser::whole(&text.text, text.dialect, list)?;
         let terms = self.lowered(Ok(Question::Values(Extremum::Sup, None, nodes.clone())));
-        match (terms, &nodes[..]) {
-            (Err(_), [node]) => self.lowered(Ok(Question::Path(Query::Possibly, node.clone()))),
-            (terms, _) => terms,
+        let [node] = &nodes[..] else { return terms };
+        match self.lowered(Ok(Question::Path(Query::Possibly, node.clone()))) {
+            Ok(Query::Possibly(predicate)) if !matches!(predicate, Predicate::Holds(_)) => {
+                Ok(Query::Possibly(predicate))
+            }
+            _ => terms,
         }
     }
 

@@ -7,6 +7,7 @@ mod junit;
 mod language;
 mod report;
 mod trace;
+mod verifyta;
 mod xtr;
 
 pub use cells::cells_svg;
@@ -15,4 +16,5 @@ pub use junit::junit_xml;
 pub use language::language_dot;
 pub use report::{Finding, report_html};
 pub use trace::{Answer, Delay, Move, Sequel, Standing, Step, Trace, Value, ValueKind};
+pub use verifyta::{trace_verifyta, xtr_legend};
 pub use xtr::{NoXtr, XtrVersion, trace_xtr};

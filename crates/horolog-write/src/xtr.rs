@@ -9,7 +9,7 @@
 use std::collections::HashMap;
 
 use horolog_algebra::Rational;
-use horolog_model::{CellKind, Network, Storage};
+use horolog_model::{Cell, CellKind, Network, Storage};
 
 use crate::Automata;
 use crate::trace::{Step, Trace};
@@ -84,17 +84,22 @@ struct State {
     places: Vec<Option<usize>>,
 }
 
-fn fraction(text: &str) -> Rational {
+/// The cells that a state lists, in its order.
+pub(crate) fn integer_cells(network: &Network) -> impl Iterator<Item = &Cell> + Clone {
+    network.cells.iter().filter(|cell| {
+        matches!(cell.storage, Storage::State | Storage::Meta)
+            && matches!(cell.kind, CellKind::Integer { .. } | CellKind::Boolean)
+    })
+}
+
+pub(crate) fn fraction(text: &str) -> Rational {
     text.parse().expect("the times of a network's run are fractions")
 }
 
 impl State {
     fn new(network: &Network, trace: &Trace, version: XtrVersion) -> Self {
         // A meta variable that the search has dropped is not in the trace, and keeps its first value.
-        let cells = network.cells.iter().filter(|cell| {
-            matches!(cell.storage, Storage::State | Storage::Meta)
-                && matches!(cell.kind, CellKind::Integer { .. } | CellKind::Boolean)
-        });
+        let cells = integer_cells(network);
         let numbers: HashMap<_, _> = cells.clone().map(|cell| &cell.name).zip(0..).collect();
         let own_clocks = usize::from(version == XtrVersion::Uppaal5);
         let mut state = Self {

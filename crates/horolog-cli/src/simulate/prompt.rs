@@ -116,13 +116,26 @@ impl Prompt<'_, '_> {
 
     fn show(&mut self, limit: usize) {
         let simulation = &mut *self.simulation;
-        let state = text::state(&simulation.state(), self.is_net);
-        let time =
-            if self.is_net { "marking".into() } else { format!("time {}", simulation.now()) };
-        self.lines.push(format!("{time}: {state}"));
+        let state = simulation.state();
+        self.lines.push(if self.is_net {
+            "marking".into()
+        } else {
+            format!("time {}", simulation.now())
+        });
+        let (mut places, mut clocks, mut variables) = (state.clone(), state.clone(), state);
+        (places.clocks, places.variables) = Default::default();
+        (clocks.locations, clocks.variables) = Default::default();
+        (variables.locations, variables.clocks) = Default::default();
+        let parts = [places, clocks, variables].map(|part| text::state(&part, self.is_net));
+        self.lines
+            .extend(parts.iter().filter(|part| !part.is_empty()).map(|part| format!("  {part}")));
         let choices = simulation.choices();
         for (Choice { moves, window, .. }, number) in choices.iter().zip(1..).take(limit) {
-            let when = if self.is_net { String::new() } else { format!("  after {window}") };
+            let when = match window.to_string() {
+                _ if self.is_net => String::new(),
+                at_once if at_once == "[0, 0]" => "  now".into(),
+                window => format!("  after {window}"),
+            };
             self.lines.push(format!("{number:5}  {}{when}", text::moves(moves, self.is_net)));
         }
         if let Some(more @ 1..) = choices.len().checked_sub(limit) {

@@ -2,8 +2,12 @@
 
 mod constants;
 mod drawing;
+mod lint;
 mod manners;
 mod reports;
+mod simulate;
+mod trace;
+mod verifyta;
 mod xtr;
 
 use std::io::Write;

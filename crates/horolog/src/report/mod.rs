@@ -49,6 +49,24 @@ impl Model {
         horolog_write::trace_xtr(&document.network, &timed::trace(run), version)
     }
 
+    /// The names behind the numbers of such a file of release 4, in UPPAAL's intermediate format.
+    ///
+    /// # Errors
+    /// If the model has no such files.
+    pub fn xtr_legend(&self) -> Result<String, NoXtr> {
+        let Content::Network(document) = &self.content else { return Err(NoXtr::OtherFormat) };
+        horolog_write::xtr_legend(&document.network)
+    }
+
+    /// A `run` of this model as UPPAAL's `verifyta` shows a concrete trace.
+    ///
+    /// # Panics
+    /// It may, if the run is of another model.
+    pub fn verifyta_trace(&self, run: &Run) -> String {
+        let Content::Network(document) = &self.content else { panic!("it has no such runs") };
+        horolog_write::trace_verifyta(&document.network, &timed::trace(run))
+    }
+
     fn file_name(&self) -> &str {
         &self.sources.file(FileId(0)).name
     }

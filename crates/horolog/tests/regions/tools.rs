@@ -149,11 +149,14 @@ fn lints() {
         let mut expected = Vec::new();
         for (by, process) in network.processes.iter().enumerate() {
             let locations = (0..process.locations.len()).filter(|&at| !reached.contains(&(by, at)));
-            expected.extend(locations.map(|at| format!("the location `l{at}` is never reached")));
+            expected.extend(
+                locations.map(|at| format!("in `P{by}`, the location `l{at}` is never reached")),
+            );
             for (index, Edge { source, target, .. }) in process.edges.iter().enumerate() {
                 if reached.contains(&(by, *source)) && !taken.contains(&(by, index)) {
-                    expected
-                        .push(format!("the edge from `l{source}` to `l{target}` is never taken"));
+                    expected.push(format!(
+                        "in `P{by}`, the edge from `l{source}` to `l{target}` is never taken"
+                    ));
                 }
             }
         }

@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use foldhash::HashMap;
-use horolog_model::Span;
+use horolog_model::{Action, Span};
 use horolog_search::{End, Halt, State, Successors, reach};
 
-use super::{Flaw, in_every_copy};
+use super::{Flaw, in_every_copy, within};
 use crate::analysis::clock_bounds::Demand;
 use crate::code::Failed;
 use crate::program::Program;
@@ -63,30 +63,34 @@ impl Coverage {
 
     fn flaws(&self, program: &Program<'_>) -> Vec<Flaw> {
         let network = program.network;
-        let locations = network.processes.iter().zip(&self.reached).flat_map(|(process, flags)| {
-            let all = process.locations.iter().zip(flags);
-            all.map(|(at, reached)| (at.span, (!reached.load(Relaxed)).then_some(&at.name)))
+        let locations = network.processes.iter().enumerate().flat_map(|(index, process)| {
+            let all = process.locations.iter().zip(&self.reached[index]);
+            all.map(move |(at, reached)| (at.span, (!reached.load(Relaxed)).then_some((index, at))))
         });
-        let mut flaws: Vec<_> = in_every_copy(locations)
-            .into_iter()
-            .map(|(span, name)| Flaw::new(span, format!("the location `{name}` is never reached")))
-            .collect();
+        let mut flaws = Vec::new();
+        for (span, (process, at)) in in_every_copy(locations) {
+            let text = format!("the location `{}` is never reached", at.name);
+            flaws.push(Flaw::new(span, within(network, process, &text)));
+        }
         // The edges that leave such a location go without saying.
         let edges = program.edges.iter().zip(&self.originals).filter_map(|(code, &original)| {
             let process = &network.processes[code.process as usize];
             let edge = &process.edges[code.index as usize];
             let is_tried = self.reached[code.process as usize][edge.source.index()].load(Relaxed);
             let untaken = !self.taken[original].load(Relaxed);
-            is_tried.then_some((edge.span, untaken.then_some((process, edge))))
+            is_tried.then_some((edge.span, untaken.then_some((code.process as usize, edge))))
         });
         flaws.extend(in_every_copy(edges).into_iter().map(|(span, (process, edge))| {
-            let [source, target] =
-                [edge.source, edge.target].map(|at| &process.locations[at.index()].name);
+            let [source, target] = [edge.source, edge.target]
+                .map(|at| &network.processes[process].locations[at.index()].name);
             let text = match &edge.action {
-                horolog_model::Action::Event(event) if network.rules.untimed => {
+                Action::Event(event) if network.rules.untimed => {
                     format!("the transition `{}` never fires", network.events[event.index()])
                 }
-                _ => format!("the edge from `{source}` to `{target}` is never taken"),
+                _ => {
+                    let text = format!("the edge from `{source}` to `{target}` is never taken");
+                    within(network, process, &text)
+                }
             };
             Flaw::new(span, text)
         }));

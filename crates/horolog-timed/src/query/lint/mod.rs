@@ -8,7 +8,7 @@ mod partners;
 mod timelock;
 mod zeno;
 
-use horolog_model::{Diagnostic, Network, Span};
+use horolog_model::{Diagnostic, Network, ProcessId, Span};
 use horolog_search::Budget;
 
 use super::{Finding, Options, with_checker};
@@ -83,6 +83,13 @@ pub fn lint(
     };
     flaws.sort_by_key(|flaw| flaw.diagnostic.span.start);
     Ok(flaws)
+}
+
+/// Says in which template or process the flaw is, which the line of an XML file does not show.
+fn within(network: &Network, process: usize, text: &str) -> String {
+    let id = ProcessId::new(process);
+    let template = network.templates.iter().find(|template| template.processes.contains(&id));
+    format!("in `{}`, {text}", template.map_or(&network.processes[process].name, |it| &it.name))
 }
 
 /// The first copy of each place in the text all of whose copies are flawed. Instances of a template

@@ -9,7 +9,7 @@ use horolog_model::{
 };
 use horolog_search::{Acceptance, Budget, State, Successors};
 
-use super::Flaw;
+use super::{Flaw, within};
 use crate::code::{Failed, Layout};
 use crate::predicate::{Test, TestCompiler};
 use crate::query::omega::{Runs, STEP};
@@ -19,6 +19,9 @@ use crate::schedule::ClockWrite;
 use crate::space::Mode;
 use crate::step::Stepper;
 use crate::system::System;
+
+/// The name of the extra clock, which no clock of a model can have.
+const NAME: &str = "the time in the loop";
 
 struct Squeezed<'t> {
     /// That `clock` is at most 1.
@@ -64,7 +67,7 @@ impl Mode for Squeezed<'_> {
 fn add_clock(network: &mut Network) -> Predicate {
     let (cell, span) = (CellId::new(network.cells.len()), Span::default());
     network.cells.push(Cell {
-        name: "the time in the loop".into(),
+        name: NAME.into(),
         kind: CellKind::Clock(ClockId::new(network.clocks.len())),
         storage: Storage::Constant,
         initial: 0,
@@ -78,6 +81,11 @@ fn add_clock(network: &mut Network) -> Predicate {
 fn hide_clock(run: &mut Run) {
     run.initial.clocks.pop();
     run.last.clocks.pop();
+    for step in &mut run.steps {
+        if let RunStep::Action { constraints, .. } = step {
+            constraints.retain(|text| !text.contains(NAME));
+        }
+    }
 }
 
 /// The first such run that a search meets.
@@ -90,9 +98,9 @@ pub(super) fn zeno_loop(
     let (at_most_one, clock) = (add_clock(&mut network), network.clocks.len() as u16);
     let found = with_checker(&network, &[], options, budget, |checker| {
         let mut compiler = TestCompiler::new(checker.program);
-        let within = &compiler.compile(&at_most_one, true)?;
+        let limit = &compiler.compile(&at_most_one, true)?;
         let mode = |layout: &mut Layout| -> Box<dyn Mode> {
-            Box::new(Squeezed { within, clock, cell: layout.add(2) })
+            Box::new(Squeezed { within: limit, clock, cell: layout.add(2) })
         };
         let runs = Runs {
             mode: &mode,
@@ -112,10 +120,11 @@ pub(super) fn zeno_loop(
     let Some(mut run) = found? else { return Ok(Vec::new()) };
     hide_clock(&mut run);
     let Ending::Loop { start, .. } = run.ending else { unreachable!("only steps make a cycle") };
-    let span = run.steps[start..].iter().find_map(|step| match step {
-        RunStep::Action { moves, .. } => Some(moves[0].span),
+    let first = run.steps[start..].iter().find_map(|step| match step {
+        RunStep::Action { moves, .. } => Some((moves[0].span, moves[0].process_id)),
         RunStep::Delay { .. } => None,
     });
     let text = "a loop through this edge can repeat for ever in a finite time";
-    Ok(vec![Flaw { run: Some(run), ..Flaw::new(span.expect("a cycle has a step"), text) }])
+    let (span, process) = first.expect("a cycle has a step");
+    Ok(vec![Flaw { run: Some(run), ..Flaw::new(span, within(&network, process.index(), text)) }])
 }

@@ -1,0 +1,83 @@
+//! `horolog lint`
+
+use serde_json::Value;
+
+use crate::Folder;
+
+const FLAWED: &str = "clock x; int[0, 1] n; chan go[2], lost; urgent broadcast chan hurry;
+process P(const int[0, 1] i) {
+    state a, b { x <= 3 },
+        never;
+    init a;
+    trans a -> b { sync go[i]!; assign x = 0; },
+        a -> a { sync lost?; },
+        b -> never { guard x > 3; },
+        a -> a { guard i > 1; },
+        never -> a { sync hurry!; };
+}
+process Q() {
+    state s; init s;
+    trans s -> s { sync go[0]?; },
+        s -> s { guard n == 0 && x < 1; assign n = 0; };
+}
+system P, Q;";
+
+fn findings(folder: &Folder, arguments: &[&str]) -> Vec<String> {
+    let output = folder.run(&[&["lint", "--json"], arguments].concat());
+    let json: Value = serde_json::from_str(&output.stdout).unwrap();
+    let line =
+        |one: &Value| format!("{} {} {}", one["check"], one["place"]["line"], one["message"]);
+    json["findings"].as_array().unwrap().iter().map(|one| line(one).replace('"', "")).collect()
+}
+
+#[test]
+fn each_flaw_is_found_once_with_its_place() {
+    let queries = "P(0).b --> P(0).a\nP(1).b --> P(1).a";
+    let folder = Folder::with(&[("m.xta", FLAWED), ("m.q", queries)]);
+    assert_eq!(
+        findings(&folder, &["m.xta", "m.q"]),
+        [
+            "no-partner 7 in `P`, no other process sends on `lost`",
+            "unreachable 9 the guard of this edge is always false",
+            "unreachable 4 in `P`, the location `never` is never reached",
+            "unreachable 8 in `P`, the edge from `b` to `never` is never taken",
+            "vacuous 2 the left side of `-->` never holds, so the query is satisfied whatever happens",
+            "timelock 3 the invariant of `P(0).b` stops time, and no step is possible",
+            "zeno 15 in `Q`, a loop through this edge can repeat for ever in a finite time",
+        ]
+    );
+    folder
+        .run(&["lint", "m.xta"])
+        .shows(1, &["warning[zeno]", "m.xta:15:", " loop\n", "6 findings"]);
+    let skipping = ["lint", "m.xta", "--skip", "no-partner,unreachable,timelock,zeno"];
+    folder.run(&skipping).shows(0, &["no findings"]);
+}
+
+#[test]
+fn events_and_nets() {
+    let events = "system:s\nevent:a\nprocess:P\nlocation:P:p{initial:}\nedge:P:p:p:a
+        process:Q\nlocation:Q:q{initial:}\nsync:P@a:Q@a";
+    let net = "<pnml><net type='http://www.pnml.org/version-2009/grammar/ptnet'><page>
+        <place id='p'/><transition id='starved'/><arc source='p' target='starved'/>
+        </page></net></pnml>";
+    let folder = Folder::with(&[("m.tck", events), ("m.pnml", net)]);
+    let lonely = "no-partner 5 in `P`, the partner `Q` has no edge with the event `a`";
+    assert_eq!(findings(&folder, &["m.tck"]), [lonely]);
+    assert_eq!(
+        findings(&folder, &["m.pnml"]),
+        ["unreachable 2 the transition `starved` never fires"]
+    );
+}
+
+#[test]
+fn an_unfinished_search_claims_nothing() {
+    let endless = "int a, b, c; process P() { state s, far; init s; trans
+        s -> s { assign a = (a + 1) % 9999; }, s -> s { assign b = (b + 1) % 9999; },
+        s -> s { assign c = (c + 1) % 9999; }, s -> far { guard a + b + c > 30000; }; } system P;";
+    let failing = "int[0, 1] n; process P() { state s, far; init s; trans
+        s -> s { assign n++; }, s -> far { guard n == 2; }; } system P;";
+    let folder = Folder::with(&[("endless.xta", endless), ("failing.xta", failing)]);
+    let arguments = ["lint", "endless.xta", "--time-limit", "0.1", "--skip", "zeno"];
+    folder.run(&arguments).shows(3, &["unknown  unreachable", "no findings; some checks did not"]);
+    folder.run(&["lint", "failing.xta"]).shows(2, &["failing.xta:2:", "no findings; an error"]);
+}
