@@ -138,6 +138,8 @@ fn what_cannot_be_drawn_is_refused_with_the_cause() {
         ("wrong.xta", &counter("assign n--;")),
     ]);
     folder.run(&["draw", "wide.xta", "--zones"]).shows(3, &["has 501 nodes", "ask for DOT"]);
+    folder.write("long.xta", &counter("guard n < 99; assign n++; }, a -> a { assign n = 0;"));
+    folder.run(&["draw", "long.xta", "--zones"]).shows(3, &["at most 4000"]);
     folder.run(&["draw", "wide.xta", "--zones", "--dot"]).shows(0, &["n=500"]);
     folder.run(&["draw", "huge.xta", "--zones", "--dot"]).shows(3, &["more than 2000 states"]);
     folder.run(&["draw", "wrong.xta", "--zones"]).shows(3, &["wrong.xta:1:"]);

@@ -7,25 +7,9 @@ use std::collections::BTreeMap;
 
 use horolog_model::Point;
 
-use super::layers::{GAP, LOOP, Layout};
+use super::layers::{GAP, LOOP, Layout, TooLarge};
 use super::scene::{Block, LINE, Route, Scene, Shape, point};
 use super::{Diagram, NodeKind};
-
-/// Past this nobody can read the picture, and its layout takes seconds.
-const MAX_NODES: usize = 150;
-const MAX_LINES: usize = 400;
-
-/// A diagram that has no coordinates, and is too large to be given any.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "`{title}` has {nodes} nodes and {lines} connections, and a layout is found for at most \
-     {MAX_NODES} and {MAX_LINES}"
-)]
-pub struct TooLarge {
-    title: String,
-    nodes: usize,
-    lines: usize,
-}
 
 /// The arrows from one node to another, each with its index.
 #[derive(Default)]
@@ -62,10 +46,6 @@ pub(super) fn scene(diagram: &Diagram) -> Result<Scene, TooLarge> {
         let bundle = bundles.entry((arrow.source, arrow.target)).or_default();
         bundle.0.push((index, Block::wrapped(&arrow.labels)));
     }
-    let (nodes, lines) = (diagram.nodes.len(), bundles.len());
-    if nodes > MAX_NODES || lines > MAX_LINES {
-        return Err(TooLarge { title: diagram.title.clone(), nodes, lines });
-    }
     let blocks: Vec<_> =
         diagram.nodes.iter().map(|node| Block::wrapped(&node.inscription())).collect();
     let halves = diagram.nodes.iter().zip(&blocks).map(|(node, block)| match node.kind {
@@ -74,7 +54,7 @@ pub(super) fn scene(diagram: &Diagram) -> Result<Scene, TooLarge> {
     });
     let halves: Vec<_> = halves.collect();
     let sizes = bundles.iter().map(|(&ends, bundle)| (ends, bundle.size())).collect();
-    let layout = Layout::new(diagram, &halves, &sizes);
+    let layout = Layout::new(diagram, &halves, &sizes)?;
 
     let shapes = blocks.into_iter().zip(halves).enumerate().map(|(index, (block, half))| {
         let centre = layout.centre(index);

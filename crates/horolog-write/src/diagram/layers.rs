@@ -15,6 +15,21 @@ pub(super) const LOOP: f64 = 30.0;
 /// The room around a text.
 pub(super) const GAP: f64 = 7.0;
 
+/// Past any of these nobody can read the picture, and its layout takes seconds.
+const MAX_NODES: usize = 150;
+const MAX_LINES: usize = 400;
+const MAX_LENGTH: usize = 4000;
+
+/// A diagram that has no coordinates, and is too large to be given any.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{title}` has {count} {what}, and a layout is found for at most {most}")]
+pub struct TooLarge {
+    title: String,
+    count: usize,
+    what: &'static str,
+    most: usize,
+}
+
 /// By source and target, the width and the height of the text of each line.
 pub(super) type Lines = BTreeMap<(usize, usize), [f64; 2]>;
 
@@ -34,6 +49,16 @@ fn breadth_first(diagram: &Diagram, lines: &Lines) -> Vec<usize> {
     order
 }
 
+/// About how many layers all lines descend together. The library makes a node of each crossing.
+fn total_length(places: &[usize], lines: &Lines) -> usize {
+    let ends = lines.keys().filter(|(a, b)| a != b).map(|&(a, b)| [places[a], places[b]]);
+    let mut ends: Vec<_> = ends.map(|[a, b]| (a.min(b), a.max(b))).collect();
+    ends.sort_unstable();
+    let mut layers = vec![0; places.len()];
+    ends.iter().for_each(|&(upper, lower)| layers[lower] = layers[lower].max(layers[upper] + 1));
+    ends.iter().map(|&(upper, lower)| layers[lower] - layers[upper]).sum()
+}
+
 /// What the library makes of a diagram. Left to itself it breaks cycles depth-first, which makes a
 /// tower of a zone graph, so it is given every edge pointing away from the start.
 pub(super) struct Layout {
@@ -45,7 +70,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(diagram: &Diagram, halves: &[[f64; 2]], lines: &Lines) -> Self {
+    pub fn new(diagram: &Diagram, halves: &[[f64; 2]], lines: &Lines) -> Result<Self, TooLarge> {
+        let limit = |count, what, most| match count > most {
+            true => Err(TooLarge { title: diagram.title.clone(), count, what, most }),
+            false => Ok(()),
+        };
+        limit(halves.len(), "nodes", MAX_NODES)?;
+        limit(lines.len(), "connections", MAX_LINES)?;
         let options = GraphOptions { directed: true, multigraph: true, compound: false };
         let mut layout = Self {
             graph: Graph::with_options(options),
@@ -58,6 +89,7 @@ impl Layout {
             layout.graph.set_node(node.to_string(), Some(label));
             layout.places[node] = place;
         }
+        limit(total_length(&layout.places, lines), "rows of arrows to route", MAX_LENGTH)?;
         for (&(source, target), &[width, height]) in lines {
             let width = width + if source == target { LOOP } else { 0.0 };
             let label =
@@ -79,7 +111,7 @@ impl Layout {
             let half = layout.layers.entry(middle as i64).or_default();
             *half = half.max(height / 2.0);
         }
-        layout
+        Ok(layout)
     }
 
     /// The line down through one `inner` point in each layer. The library's straight lines would

@@ -15,8 +15,8 @@ mod svg;
 use horolog_model::{Label, Point};
 
 pub use self::automata::Automata;
-pub use self::automatic::TooLarge;
 pub use self::dot::diagrams_dot;
+pub use self::layers::TooLarge;
 pub use self::svg::diagrams_svg;
 pub(crate) use self::svg::{STYLE, inline_svg};
 

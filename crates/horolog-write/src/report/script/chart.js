@@ -79,6 +79,7 @@ class Chart {
     if (!step) {
       for (const process of this.lanes.keys()) row.append(this.stop(process, timeline.location(process, 0), ""));
     } else if (step.delay) {
+      row.classList.add("waiting");
       row.append(element("div", "wait", `wait ${step.delay.amount}`));
     } else {
       row.append(...this.exchange(step.moves));

@@ -119,9 +119,12 @@ class Player {
       const button = target.closest("button") ?? target.closest("tr")?.querySelector("button");
       if (button) this.open(this.buttons.indexOf(button), Infinity);
     });
-    for (const button of document.querySelectorAll(".widen")) {
-      button.addEventListener("click", () => {
-        button.ariaPressed = `${button.ariaPressed !== "true"}`;
+    const panes = ["automata-panel", "chart-panel"].map((id) => byId(id, HTMLElement));
+    for (const [own, other] of [panes, [...panes].reverse()]) {
+      const button = own.querySelector(".widen");
+      button?.addEventListener("click", () => {
+        other.hidden = own.classList.toggle("wide");
+        button.ariaPressed = `${other.hidden}`;
         this.refresh();
       });
     }
@@ -137,6 +140,8 @@ function start() {
     style.colorScheme = isDark ? "light" : "dark";
   });
   const [viewer, isStill] = [byId("viewer", HTMLElement), report.traces.length === 0];
+  byId("queries", HTMLElement).classList.toggle("alone", isStill);
+  document.querySelector("#queries .failed")?.scrollIntoView({ block: "nearest" });
   if (isStill && (report.isNet || report.processes.length === 0)) return;
   viewer.className = isStill ? "still" : report.isNet ? "net" : "";
   viewer.hidden = false;

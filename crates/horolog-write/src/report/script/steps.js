@@ -1,7 +1,7 @@
 // The steps in words: the list of all, and the caption of the current one.
 
 const SEQUELS = {
-  reached: "This is the state that the query is about.",
+  reached: "The query is about this state.",
   error: "The error occurs here.",
   idle: "From here, time passes for ever.",
   timelock: "A time-lock: no step is possible, and time cannot go on for ever.",
