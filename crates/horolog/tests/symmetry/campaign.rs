@@ -7,7 +7,7 @@ use horolog::{
     Divergence, Emptiness, Model, Options, Outcome, Reduction, SearchOrder, Verdict, Zeno,
 };
 
-use crate::generate::Generator;
+use crate::generate::{Generator, Size};
 
 /// Only so that a search without end fails its test.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -47,12 +47,12 @@ fn agree(on: &Outcome, off: &Outcome) -> bool {
 }
 
 /// Compares queries of these forms, and demands that symmetry is used for a good share of them.
-pub fn run(forms: &[&str], most_processes: usize, seeds: u64) {
+pub fn run(forms: &[&str], size: Size, seeds: u64) {
     let number = |name| std::env::var(name).ok().map(|text| text.parse().expect("a number"));
     let first = number("HOROLOG_FIRST_SEED").unwrap_or(0);
     let (mut all, mut used, mut smaller, mut runs) = (0, 0, 0, 0);
     for seed in first..first + number("HOROLOG_SEEDS").unwrap_or(seeds) {
-        let mut generator = Generator::new(seed, most_processes);
+        let mut generator = Generator::new(seed, size);
         let text = generator.model();
         let model = Model::parse("random", &text, generator.format)
             .unwrap_or_else(|error| panic!("{error}\n{text}"));

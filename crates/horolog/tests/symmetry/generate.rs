@@ -111,21 +111,31 @@ int first() { for (i : pid_t) if (flag[i]) return i; return 0; }
 void shift() { bool b = false; for (i : pid_t) { bool was = flag[i]; flag[i] = b; b = was; } }
 ";
 
+/// How large the networks may get.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub most_processes: usize,
+    /// Beside the extra clock of divergence, diagonal constraints make very many zones.
+    pub diagonals: bool,
+}
+
 pub struct Generator {
     rng: Rng,
     pub format: Format,
     processes: usize,
+    diagonals: bool,
     /// Whether phrases that tell the processes apart may occur.
     flawed: bool,
 }
 
 impl Generator {
-    pub fn new(seed: u64, most_processes: usize) -> Self {
+    pub fn new(seed: u64, Size { most_processes, diagonals }: Size) -> Self {
         let mut rng = Rng::with_seed(seed);
         let format = if seed.is_multiple_of(3) { Format::Tchecker } else { Format::UppaalXta };
         Self {
             processes: [3, 3, 3, most_processes][rng.usize(..4)],
             flawed: rng.u8(..4) == 0,
+            diagonals,
             format,
             rng,
         }
@@ -141,6 +151,9 @@ impl Generator {
 
     fn phrases(&mut self, Phrases(all, flaws): Phrases, counts: &[usize]) -> Vec<String> {
         let usable = if self.flawed { all } else { &all[..all.len() - flaws] };
+        let is_diagonal = |text: &&str| text.starts_with("x$-") || text.starts_with("x[pid] -");
+        let usable =
+            &Vec::from_iter(usable.iter().copied().filter(|it| self.diagonals || !is_diagonal(it)));
         let phrase =
             |this: &mut Self| this.pick(usable).replace('#', &this.rng.u8(..3).to_string());
         (0..self.pick(counts)).map(|_| phrase(self)).collect()
