@@ -29,6 +29,8 @@ const EXAMPLES: &str = "\
 Examples:
   horolog check gate.xml                  answer the queries stored in a model
   horolog check gate.xml --set N=8 -q 'A[] not deadlock'
+  horolog simulate gate.xml               step through it by hand
+  horolog lint gate.xml                   look for likely mistakes
   horolog help check                      the options of a command, with more examples";
 
 /// A model checker for real-time systems.

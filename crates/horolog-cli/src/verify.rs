@@ -12,9 +12,16 @@ use crate::messages::{Failure, delivered};
 use crate::progress::Spinner;
 use crate::text::plain;
 
+const EXAMPLES: &str = "\
+Examples:
+  horolog check pump.pita --evidence proofs
+  horolog verify pump.pita proofs/pump-1.json
+
+Exit status: 0 accepted, 1 rejected, 2 an error, 3 a limit was reached.";
+
 /// Check evidence that `check --evidence` wrote, without searching
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 accepted, 1 rejected, 2 an error, 3 a limit was reached.")]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFile,

@@ -22,7 +22,9 @@ fn label(drawing: &Drawing, kind: &str, blank: &str) -> String {
         rest =
             rest.get(start + 2..).and_then(|inside| inside.split_once(close)).map_or("", |it| it.1);
     }
-    if words.is_empty() { blank.into() } else { words.join(" ") }
+    // Readers take all before the `!` or `?` for the channel's name.
+    let between = if kind == "synchronisation" { "" } else { " " };
+    if words.is_empty() { blank.into() } else { words.join(between) }
 }
 
 fn location(process: &Process, index: usize) -> String {
