@@ -103,6 +103,18 @@ pub trait Explorer {
     ) -> Result<(), Halt> {
         self.expand(state, out)
     }
+
+    /// The same, beside a store that will drop every state that `is_covered`. Such a successor
+    /// keeps its place in the list, but may be given in a cheaper form.
+    fn expand_beside(
+        &mut self,
+        state: State<'_>,
+        name: Option<Name>,
+        out: &mut Successors,
+        _is_covered: &dyn Fn(State<'_>) -> bool,
+    ) -> Result<(), Halt> {
+        self.expand_named(state, name, out)
+    }
 }
 
 /// Why an explorer did not simply deliver its successors.

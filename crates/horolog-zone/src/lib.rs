@@ -8,6 +8,7 @@
 mod bound;
 mod closure;
 mod lane;
+mod local;
 mod permute;
 mod profile;
 mod rename;

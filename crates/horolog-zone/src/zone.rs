@@ -74,7 +74,7 @@ impl Zone {
     }
 
     #[inline]
-    fn stride(&self) -> usize {
+    pub(crate) fn stride(&self) -> usize {
         self.vectors << self.kernels.lane.log_vector_len()
     }
 

@@ -42,6 +42,9 @@ pub struct Options {
     /// Use all threads even on a small model. That is slower, and serves to test them.
     #[doc(hidden)]
     pub eager_threads: bool,
+    /// Use local time wherever it can be, whether or not it pays. That serves to test it.
+    #[doc(hidden)]
+    pub eager_local_time: bool,
     /// Ends the check from another thread.
     pub cancel: Cancel,
 }
@@ -62,6 +65,7 @@ impl Default for Options {
             reductions: true,
             evidence: false,
             eager_threads: false,
+            eager_local_time: false,
             cancel: Cancel::default(),
         }
     }
@@ -92,6 +96,7 @@ impl Options {
             decompose,
             evidence,
             reductions,
+            eager_local_time: self.eager_local_time,
         }
     }
 }

@@ -6,7 +6,7 @@ use super::scout::Scout;
 use super::trail::{Link, Node, Trail};
 use super::waiting::{Urgency, Waiting};
 use crate::store::{Antichains, Extent, Hash, Stored};
-use crate::{Explorer, Halt, Limit, StateSpace, Successors};
+use crate::{Explorer, Halt, Limit, State, StateSpace, Successors};
 
 /// The successors of the state that was expanded last.
 pub(crate) struct Brood {
@@ -217,8 +217,11 @@ impl<'a> Partition<'a> {
         let Some((stored, depth)) = next else { return Ok(()) };
         self.visited += 1;
         (brood.parent, brood.depth) = (self.node(stored), depth.saturating_add(1));
-        let state = self.states.state(&stored);
-        self.heed(explorer.expand_named(state, stored.extent.name(), &mut brood.states), brood)
+        let (state, name) = (self.states.state(&stored), stored.extent.name());
+        let is_covered = |State { key, extent }: State<'_>| {
+            self.states.cover((Hash::of(key), key), Extent::Words(extent), |_| true).is_some()
+        };
+        self.heed(explorer.expand_beside(state, name, &mut brood.states, &is_covered), brood)
     }
 
     #[inline(always)]

@@ -59,6 +59,8 @@ pub struct Options {
     /// Whether verdicts are to come with evidence. A search that gives a verdict must then store
     /// a cover of every reachable state.
     pub evidence: bool,
+    /// Whether local time is used wherever it can be, without a trial. That serves to test it.
+    pub eager_local_time: bool,
 }
 
 /// Why a search gave no answer of its own.

@@ -1,11 +1,12 @@
 //! Reachability searches that several goals share.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use horolog_search::{End, Limit, reach};
+use horolog_search::{End, Limit};
 
 use super::goals::{Goal, Goals, Progress};
 use super::value_set::ValueSet;
@@ -14,6 +15,7 @@ use crate::analysis::clock_bounds::Demand;
 use crate::analysis::needs::Needs;
 use crate::code::Fault;
 use crate::predicate::Formula;
+use crate::reduce::{Reduction, local_time};
 use crate::replay::Replay;
 use crate::run::{Ending, Run};
 use crate::space::Space;
@@ -76,10 +78,10 @@ impl Checker<'_> {
             groups.entry(Refinement::of(&goal.demand, &constants)).or_default().push(index);
         }
         for mut open in groups.into_values() {
-            let mut cost = Cost::default();
+            let (mut cost, mut objection) = (Cost::default(), None);
             while !open.is_empty() {
                 let mode = Goals::new(open.iter().map(|&index| &goals[index]));
-                let mut outcomes = self.search(&mode, &mut cost).into_iter();
+                let mut outcomes = self.search(&mode, &mut objection, &mut cost).into_iter();
                 open.retain(|&index| {
                     outcomes.next().flatten().map(|outcome| report(index, outcome, cost)).is_none()
                 });
@@ -87,8 +89,14 @@ impl Checker<'_> {
         }
     }
 
-    /// One search. It settles a goal or widens something, so that a next one gets further.
-    fn search(&self, mode: &Goals<'_>, cost: &mut Cost) -> Vec<Option<Outcome>> {
+    /// One search. It settles a goal or widens something, or it makes an `objection` to local
+    /// time, so that a next one gets further.
+    fn search(
+        &self,
+        mode: &Goals<'_>,
+        objection: &mut Option<&'static str>,
+        cost: &mut Cost,
+    ) -> Vec<Option<Outcome>> {
         let start = Instant::now();
         let demand = Demand {
             needs: mode.all.iter().flat_map(|one| one.goal.demand.needs.clone()).collect(),
@@ -107,7 +115,12 @@ impl Checker<'_> {
         };
         self.note_symmetry(&system, cost);
         let space = Space { system: &system, mode, budget: self.budget };
-        let mut reached = reach(&space, &self.options.reach, self.budget);
+        let tests: Vec<_> = mode.all.iter().map(|one| &one.goal.test).collect();
+        // Steps that were put in order are walked where no other reduction leaves any out.
+        let unpruned = LazyCell::new(|| self.system(&demand).expect("it was set up before"));
+        let whole = || Space { system: &unpruned, ..space };
+        let local_time::Search { mut reached, usage, reordered } =
+            local_time::reach(space, &whole, &tests, self.options, *objection);
         let exhausted = reached.end == End::Exhausted;
         let mut setback = None;
         match reached.end {
@@ -117,8 +130,12 @@ impl Checker<'_> {
         }
 
         let mut outcomes: Vec<_> = mode.all.iter().map(|_| None).collect();
-        let mut polluted = false;
-        for path in reached.noted {
+        let mut polluted = reordered.doubtful;
+        if reordered.overflowed {
+            setback = Some(self.setback(&Replay::new(space, []), Fault::NarrowLane));
+        }
+        let reordered = reordered.paths.into_iter().map(|path| (whole(), path));
+        for (space, path) in reached.noted.into_iter().map(|path| (space, path)).chain(reordered) {
             let mut replay = Replay::new(space, path);
             let mut fault = replay.fault.take();
             if fault != Some(Fault::NarrowLane) && !replay.steps.is_empty() {
@@ -166,10 +183,12 @@ impl Checker<'_> {
         if system.exchanges.is_some() && setback.is_none() && outcomes.iter().all(Option::is_none) {
             setback = Some(self.setback(&Replay::new(space, []), Fault::NarrowLane));
         }
-        assert!(
-            setback.is_some() || outcomes.iter().any(Option::is_some),
-            "a search makes progress"
-        );
+        if setback.is_none() && outcomes.iter().all(Option::is_none) {
+            let earlier = objection.replace("what it found could not be put in order");
+            assert!(earlier.is_none(), "a search makes progress");
+        } else {
+            cost.reductions.note(Reduction::LocalTime, usage);
+        }
         cost.add(reached.stats, start.elapsed());
         outcomes
     }

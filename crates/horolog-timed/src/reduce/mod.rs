@@ -3,6 +3,7 @@
 //! Each has a submodule, whose first lines state what it preserves. A search notes what it made of
 //! each in the [`Reductions`] of its cost, and so they reach the finding.
 
+pub(crate) mod local_time;
 mod report;
 pub(crate) mod symmetry;
 

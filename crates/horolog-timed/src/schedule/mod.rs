@@ -7,12 +7,14 @@ mod elimination;
 mod linear;
 #[cfg(test)]
 mod tests;
+mod timelines;
 mod unroll;
 
 use dashu::rational::RBig;
 use horolog_search::{Budget, Limit};
 use horolog_zone::Constraint;
 
+pub(crate) use timelines::{Event, Instants, Stay, instants};
 use unroll::Lasso;
 
 /// The most rounds of a cycle that may pass before its delays repeat.

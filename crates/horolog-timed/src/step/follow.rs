@@ -35,26 +35,30 @@ impl Stepper<'_> {
             let mut plans = picks.iter().filter_map(|&pick| self.plans.all.get(pick as usize));
             all_enabled = plans.any(|plan| plan.is_unconditional);
             if all_enabled {
-                self.enablings.push([].into_iter());
+                self.enablings.push([]);
             }
         }
         let plain = self.system.has_plain_timing
             && self.confinement.is_none()
             && self.ticker.is_none_or(|ticker| ticker.shadows.is_none());
-        let mut rest = &picks[..];
-        loop {
-            if plain && all_enabled {
-                rest = self.follow_quickly(rest, colours, out);
-            }
-            match rest.split_off_first() {
-                Some(&pick @ ..FRESH) => {
-                    self.follow_plan(pick, (plain, &mut all_enabled), colours, out)?;
+        // A journal has to see where the successors of each pick end.
+        for mut rest in picks.chunks(if self.journal.is_some() { 1 } else { usize::MAX }) {
+            let first = rest[0];
+            loop {
+                if plain && all_enabled {
+                    rest = self.follow_quickly(rest, colours, out);
                 }
-                Some(pick) => {
-                    self.follow_fresh((pick - FRESH) as usize, &mut all_enabled, colours, out)?;
+                match rest.split_off_first() {
+                    Some(&pick @ ..FRESH) => {
+                        self.follow_plan(pick, (plain, &mut all_enabled), colours, out)?;
+                    }
+                    Some(pick) => {
+                        self.follow_fresh((pick - FRESH) as usize, &mut all_enabled, colours, out)?;
+                    }
+                    None => break,
                 }
-                None => break,
             }
+            self.journal.iter_mut().for_each(|journal| journal.note(first, out.len()));
         }
         self.plans.picks = picks;
         Ok(())

@@ -9,6 +9,7 @@ mod confine;
 mod crowd;
 mod deadlock;
 mod follow;
+mod journal;
 mod memo;
 mod moves;
 mod pieces;
@@ -28,6 +29,7 @@ pub(crate) use self::answers::Knowledge;
 pub(crate) use self::clock_colours::ClockColours;
 use self::crowd::Crowd;
 pub(crate) use self::deadlock::Deadlocks;
+pub(crate) use self::journal::{Journal, Taken};
 use self::memo::Memo;
 use self::moves::{Finder, Moves, Partial};
 pub(crate) use self::pieces::Conjunctions;
@@ -104,6 +106,8 @@ pub(crate) struct Stepper<'a> {
     pub twins: Twins<'a>,
     /// If present, gets one entry for each successor.
     pub record: Option<Vec<Step>>,
+    /// If present, notes each move that is taken.
+    pub journal: Option<Journal>,
     /// The move that failed with a fault, and its guard in global clocks.
     pub attempt: Option<(Vec<EdgeNo>, Vec<Constraint>)>,
     /// Set where a zone that is not kept here has overflowed.
@@ -147,6 +151,7 @@ impl<'a> Stepper<'a> {
             crossings: Conjunctions::default(),
             twins: Twins::default(),
             record: None,
+            journal: None,
             attempt: None,
             overflowed: false,
             shape: Shape::new(system.clocks()),
@@ -281,14 +286,13 @@ impl<'a> Stepper<'a> {
             self.moves = moves;
             return result;
         }
+        self.drop_picks();
         self.pick_moves()?;
         if self.twins.exist() {
-            self.follow_picks_sparing(colours, out)?;
+            self.follow_picks_sparing(colours, out)
         } else {
-            self.follow_picks(colours, out)?;
+            self.follow_picks(colours, out)
         }
-        self.drop_picks();
-        Ok(())
     }
 
     #[inline]
@@ -385,6 +389,9 @@ impl<'a> Stepper<'a> {
             }
             None => Ok(false),
         });
+        if self.journal.is_some() {
+            self.note_fresh(edges, guard, out.len());
+        }
         self.conclude(edges, guard, result)
     }
 

@@ -8,6 +8,7 @@ mod compare;
 mod digraph;
 mod generate;
 mod liveness;
+mod local_time;
 mod model;
 mod print;
 mod probe;
