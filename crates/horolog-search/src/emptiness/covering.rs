@@ -23,9 +23,10 @@ use crate::store::Hash;
 use crate::{Explorer, Halt, Limit, ReachOptions, State, Stats, Successors};
 
 /// The states that a thread takes at a time.
-const SLICE: usize = 256;
+const SLICE: usize = 64;
+const LOOK_AHEAD: usize = 16;
 /// The slices for each thread in a round. Each round starts with new explorers and their caches.
-const ROUND: usize = 512;
+const ROUND: usize = 8192;
 
 /// Decides emptiness once reachability has exhausted the space. `None` as in [`conclude`].
 pub(super) fn check(
@@ -137,18 +138,30 @@ fn slice(
 ) -> Result<Graph, Lost> {
     let space = problem.space;
     let mut successors = Successors::new(space.key_words());
-    let (mut slice, mut edges) = (Graph::new(), Vec::new());
+    let (mut slice, mut edges, mut ends) = (Graph::new(), Vec::new(), Vec::new());
     for number in numbers {
         problem.tick(u64::from(number) + 1)?;
-        successors.clear();
-        match explorer.expand(maximal.state(number), &mut successors) {
+
+        match explorer.expand_named(maximal.state(number), maximal.name(number), &mut successors) {
             Ok(()) | Err(Halt::Noted) => {}
             Err(halt) => return Err(halt.into()),
         }
-        successors.iter().for_each(|next| maximal.prefetch(Hash::of(next.state.key)));
-        for next in successors.iter().filter(|next| !space.is_transient(next.state.key)) {
-            let (target, equal) = maximal.cover(next.state, None).ok_or(Lost::Astray)?;
-            edges.push(Edge::new(target, next.colours, !equal));
+        ends.push(successors.len());
+    }
+    // The look-ups come after all expansions, so that many can be under way at once.
+    let all = || successors.parts(space.key_words(), space.dictionary().is_some());
+    let (mut ahead, mut targets) = (all(), all().enumerate());
+    ahead.by_ref().take(LOOK_AHEAD).for_each(|(key, ..)| maximal.prefetch(Hash::of(key)));
+    let mut start = 0;
+    for end in ends {
+        for (index, (key, extent, _)) in
+            targets.by_ref().take(end - std::mem::replace(&mut start, end))
+        {
+            ahead.next().into_iter().for_each(|(key, ..)| maximal.prefetch(Hash::of(key)));
+            if !space.is_transient(key) {
+                let (target, equal) = maximal.cover_parts(key, extent, None).ok_or(Lost::Astray)?;
+                edges.push(Edge::new(target, successors.get(index).colours, !equal));
+            }
         }
         slice.push(edges.drain(..));
     }

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::couvreur::Couvreur;
 use super::seeding::{Attempt, Plan, attempt};
 use super::{Language, Problem};
-use crate::{Explorer, Halt, Order, ReachOptions, State, StateSpace, Stats, Successors};
+use crate::{
+    Dictionary, Explorer, Halt, Name, Order, ReachOptions, State, StateSpace, Stats, Successors,
+};
 
 /// Each scout may visit so many times the states of the last, ...
 const GROWTH: u64 = 4;
@@ -64,6 +66,10 @@ impl StateSpace for Scouted<'_> {
         Box::new(Paced { scouted: self, explorer: self.problem.space.explorer(), visited: 0 })
     }
 
+    fn dictionary(&self) -> Option<&Dictionary> {
+        self.problem.space.dictionary()
+    }
+
     fn is_transient(&self, key: &[u64]) -> bool {
         self.problem.space.is_transient(key)
     }
@@ -81,10 +87,19 @@ impl Explorer for Paced<'_, '_> {
     }
 
     fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+        self.expand_named(state, None, out)
+    }
+
+    fn expand_named(
+        &mut self,
+        state: State<'_>,
+        name: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
         self.visited += 1;
         if self.visited.is_multiple_of(BATCH) {
             self.scouted.pace()?;
         }
-        self.explorer.expand(state, out)
+        self.explorer.expand_named(state, name, out)
     }
 }

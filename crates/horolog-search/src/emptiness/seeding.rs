@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use super::lasso::{Witness, conclude};
 use super::{Fence, Finding, Language, Problem};
 use crate::{
-    End, Explorer, Halt, Limit, Order, ReachOptions, State, StateSpace, Stats, Successors, reach,
+    Dictionary, End, Explorer, Halt, Limit, Name, Order, ReachOptions, State, StateSpace, Stats,
+    Successors, reach,
 };
 
 /// A search on one thread that remembers the dead states from one seed to the next.
@@ -50,6 +51,7 @@ struct Seeding<'a> {
     search: Mutex<(&'a mut dyn CycleSearch, Option<Finding>)>,
     visited: AtomicU64,
     met_extent: AtomicBool,
+    is_spent: AtomicBool,
     /// Whether a cycle search has met a transient state. From then on the reachability search has
     /// to go on behind the seeds.
     leaks: AtomicBool,
@@ -64,7 +66,15 @@ pub(super) fn attempt<'a>(
 ) -> Attempt {
     let search = Mutex::new((search, None));
     let (met_extent, leaks) = (false.into(), false.into());
-    let seeding = Seeding { problem, plan, search, visited: 0.into(), met_extent, leaks };
+    let seeding = Seeding {
+        problem,
+        plan,
+        search,
+        visited: 0.into(),
+        met_extent,
+        leaks,
+        is_spent: false.into(),
+    };
     let reached = reach(&seeding, &plan.reach, problem.budget);
     let (search, finding) = seeding.search.into_inner().expect("a panic would have come through");
     let visited = seeding.visited.into_inner();
@@ -72,7 +82,7 @@ pub(super) fn attempt<'a>(
     stats.stored = search.stats().stored + if plan.defers { reached.stats.stored } else { 0 };
     Attempt::Done(match (reached.end, finding) {
         _ if seeding.met_extent.into_inner() => return Attempt::MetExtent,
-        _ if visited > plan.allowance => return Attempt::Spent,
+        _ if seeding.is_spent.into_inner() => return Attempt::Spent,
         (End::Stopped(path), Some(finding)) => conclude(problem, path, finding, search),
         (end, _) => Some(end.into()),
     })
@@ -87,13 +97,22 @@ impl StateSpace for Seeding<'_> {
         self.problem.space.order()
     }
 
+    fn dictionary(&self) -> Option<&Dictionary> {
+        self.problem.space.dictionary()
+    }
+
     fn has_extents(&self) -> bool {
         self.problem.space.has_extents()
     }
 
     fn explorer(&self) -> Box<dyn Explorer + '_> {
         Box::new(Seeder {
-            metered: Metered { seeding: self, explorer: self.problem.space.explorer(), visited: 0 },
+            metered: Metered {
+                seeding: self,
+                explorer: self.problem.space.explorer(),
+                visited: 0,
+                weight: 0,
+            },
             scratch: (Vec::new(), Successors::new(self.key_words())),
         })
     }
@@ -104,6 +123,8 @@ struct Metered<'s, 'a> {
     seeding: &'s Seeding<'a>,
     explorer: Box<dyn Explorer + 'a>,
     visited: u64,
+    /// The visits again, where a state with a very long extent counts as several.
+    weight: u64,
 }
 
 impl Drop for Metered<'_, '_> {
@@ -118,16 +139,27 @@ impl Explorer for Metered<'_, '_> {
     }
 
     fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        let Seeding { problem, plan, met_extent, .. } = self.seeding;
+        self.expand_named(state, None, out)
+    }
+
+    fn expand_named(
+        &mut self,
+        state: State<'_>,
+        name: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
+        let Seeding { problem, plan, met_extent, is_spent, .. } = self.seeding;
         if !state.extent.is_empty() && !plan.defers && problem.subsumption {
             met_extent.store(true, Relaxed);
             return Err(Limit::Capacity.into());
         }
         self.visited += 1;
-        if self.visited > plan.allowance {
+        self.weight += 1 + state.extent.len() as u64 / 256;
+        if self.weight > plan.allowance {
+            is_spent.store(true, Relaxed);
             return Err(Limit::Capacity.into());
         }
-        self.explorer.expand(state, out)
+        self.explorer.expand_named(state, name, out)
     }
 }
 
@@ -142,6 +174,15 @@ impl Explorer for Seeder<'_, '_> {
     }
 
     fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+        self.expand_named(state, None, out)
+    }
+
+    fn expand_named(
+        &mut self,
+        state: State<'_>,
+        name: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
         let Seeding { problem, plan, search, leaks, .. } = self.metered.seeding;
         if !(plan.defers && problem.space.is_transient(state.key)) {
             let transient = |state: State<'_>| {
@@ -162,6 +203,6 @@ impl Explorer for Seeder<'_, '_> {
                 return Ok(());
             }
         }
-        self.metered.expand(state, out)
+        self.metered.expand_named(state, name, out)
     }
 }

@@ -4,7 +4,7 @@ use super::partition::Partition;
 use super::trail::Trail;
 use super::{ReachOptions, Reached, explore, report};
 use crate::store::{Extent, Hash, Stored};
-use crate::{Budget, Path, State, StateSpace};
+use crate::{Budget, Name, Path, State, StateSpace};
 
 /// In place of a number.
 const TRANSIENT: u32 = u32::MAX;
@@ -50,6 +50,12 @@ impl<'a> Maximal<'a> {
         self.partitions[usize::from(*partition)].states.state(stored)
     }
 
+    /// The name of a state's extent, if it has one.
+    #[inline]
+    pub(crate) fn name(&self, number: u32) -> Option<Name> {
+        self.states[number as usize].0.extent.name()
+    }
+
     /// The way to a state.
     pub fn path(&self, number: u32) -> Path {
         let (stored, partition) = self.states[number as usize];
@@ -78,16 +84,23 @@ impl<'a> Maximal<'a> {
         state: State<'_>,
         wanted: Option<&dyn Fn(u32) -> bool>,
     ) -> Option<(u32, bool)> {
-        let hash = Hash::of(state.key);
+        self.cover_parts(state.key, Extent::Words(state.extent), wanted)
+    }
+
+    /// The same, for an extent that may come by its name.
+    #[inline]
+    pub(crate) fn cover_parts(
+        &self,
+        key: &[u64],
+        extent: Extent<'_>,
+        wanted: Option<&dyn Fn(u32) -> bool>,
+    ) -> Option<(u32, bool)> {
+        let hash = Hash::of(key);
         let owner = self.owner(hash);
         let number =
             |node: u32| self.numbers[owner].get(node as usize).filter(|&&n| n != TRANSIENT);
         let wanted = |node| wanted.is_none_or(|wanted| number(node).is_some_and(|&n| wanted(n)));
-        let (node, equal) = self.partitions[owner].states.cover(
-            (hash, state.key),
-            Extent::Words(state.extent),
-            wanted,
-        )?;
+        let (node, equal) = self.partitions[owner].states.cover((hash, key), extent, wanted)?;
         Some((*number(node)?, equal))
     }
 }

@@ -107,7 +107,7 @@ impl Members<'_> {
                     free.push(index);
                     return Ok(Some((Value::One(member), member.extent)));
                 }
-                bucket.push(member, signature);
+                bucket.push(member, signature, shelf);
                 return Ok(Some((value, member.extent)));
             }
         };
@@ -146,15 +146,16 @@ impl Members<'_> {
         Ok(Some((value, member.extent)))
     }
 
-    /// Whether it is plain at a glance that the key has this very extent.
+    /// Whether it is plain at a glance that the key has had this very extent, as most newcomers
+    /// have just come by another way.
     #[inline(always)]
     fn has(&self, value: Value, extent: Extent<'_>) -> bool {
         let Extent::Named(name) = extent else { return false };
         let is_it = |member: &Member| member.extent.0 == name.number();
         match value {
             Value::One(member) => is_it(&member),
-            Value::Few(row) => self.rows.get(row).iter().any(is_it),
-            Value::Many(_) => false,
+            Value::Few(row) => self.rows.get(row).iter().fold(false, |found, m| found | is_it(m)),
+            Value::Many(index) => self.buckets[index].has_lately_seen(Shelved(name.number())),
         }
     }
 }
@@ -213,7 +214,8 @@ impl<'a> Antichains<'a> {
         {
             return;
         }
-        for (_, value) in keys.filter_map(|(hash, key)| self.keys.get(hash, key)) {
+        for (hash, key) in keys {
+            let Some((_, value)) = self.keys.get(hash, key) else { continue };
             match Value::unpack(value) {
                 Value::One(member) => shelf.prefetch(member.extent),
                 Value::Few(row) => rows.prefetch(row),

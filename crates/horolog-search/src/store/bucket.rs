@@ -1,8 +1,8 @@
 //! The many extents of one key, with an index that finds those that a newcomer may be comparable to.
 //!
-//! Each member has a signature that only gains bits as its extent grows. The signatures of the
-//! newest members lie in a list. Every 64 of them are then turned on their side, into one word for
-//! each bit, so that a few operations on words rule out all 64.
+//! Each member has a signature that only gains bits as its extent grows. A small bucket keeps them in
+//! a list. A large one turns them on their side, into a word for each bit of 64 members, so that a
+//! few operations on words rule all 64 out.
 
 use std::ops::ControlFlow;
 
@@ -17,47 +17,120 @@ pub(super) struct Member {
 
 type Signature = [u64; 2];
 
+/// The most signatures in a list.
+const LIST: usize = 32;
 const BLOCK: usize = 64;
 
 /// So many members, with a bit for each in every word.
 struct Block {
     /// Who has each bit of the signature.
     columns: [u64; 128],
-    /// Who has not been displaced.
+    /// Who is there and has not been displaced.
     alive: u64,
 }
 
-/// The bits on which members of blocks disagree, or did once.
-#[derive(Default)]
-struct Disputed {
-    some_have: u128,
-    some_lack: u128,
+/// The signatures of a large bucket.
+struct Blocks {
+    all: Vec<Block>,
+    /// The pivot's signature, which most others nearly equal, and the bits in which some differs.
+    usual: Signature,
+    varying: Signature,
+    /// The members that have been displaced.
+    dead: usize,
+}
+
+enum Index {
+    List(Vec<Signature>),
+    Blocks(Box<Blocks>),
 }
 
 pub(super) struct Bucket {
-    /// Those of the blocks, then those of `signatures`.
     members: Vec<Member>,
-    signatures: Vec<Signature>,
-    blocks: Option<Box<(Vec<Block>, Disputed)>>,
+    index: Index,
     /// What signatures are measured against. The bucket holds a use of it.
     pivot: Shelved,
-    /// The members of blocks that have been displaced.
-    dead: u32,
 }
 
-/// Which members a search is for.
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Above,
-    Below,
-}
+/// What to flip in signatures so that a member has all of a newcomer's bits if it may lie above it,
+/// or if it may lie below it.
+const ABOVE: u64 = 0;
+const BELOW: u64 = !0;
 
-fn bits(mut word: u128) -> impl Iterator<Item = usize> {
+#[inline(always)]
+fn bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
         word &= word - 1;
         Some(bit)
     })
+}
+
+impl Blocks {
+    /// Adds the signature of the member with this number, which is the next.
+    fn push(&mut self, number: usize, signature: Signature) {
+        if number.is_multiple_of(BLOCK) {
+            let column = |bit: usize| 0u64.wrapping_sub(self.usual[bit / 64] >> (bit % 64) & 1);
+            self.all.push(Block { columns: std::array::from_fn(column), alive: 0 });
+        }
+        let (block, row) = (&mut self.all[number / BLOCK], 1 << (number % BLOCK));
+        block.alive |= row;
+        for half in 0..2 {
+            let unusual = signature[half] ^ self.usual[half];
+            self.varying[half] |= unusual;
+            bits(unusual).for_each(|bit| block.columns[64 * half + bit % 64] ^= row);
+        }
+    }
+
+    #[inline(always)]
+    fn candidates<T>(
+        &self,
+        ours: Signature,
+        flip: u64,
+        mut visit: impl FnMut(usize) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let needed = ours.map(|word| word ^ flip);
+        let rare = [0, 1].map(|half| needed[half] & !(self.usual[half] ^ flip));
+        if rare[0] & !self.varying[0] != 0 || rare[1] & !self.varying[1] != 0 {
+            return ControlFlow::Continue(());
+        }
+        // The bits that few members have go first. The others are listed once they are needed.
+        let (mut tests, mut count, mut is_complete) = ([0u8; 128 + 2 * GROUP], 0, false);
+        list(rare, &mut tests, &mut count);
+        for (index, block) in self.all.iter().enumerate().rev() {
+            let (mut left, mut done) = (block.alive, 0);
+            while left != 0 && !(is_complete && done == count) {
+                if done == count {
+                    let common = [0, 1].map(|half| needed[half] & self.varying[half] & !rare[half]);
+                    list(common, &mut tests, &mut count);
+                    is_complete = true;
+                    continue;
+                }
+                let column = |&bit: &u8| block.columns[usize::from(bit) % 128] ^ flip;
+                left =
+                    tests[done..done + GROUP].iter().map(column).fold(left, |left, has| left & has);
+                done += GROUP;
+            }
+            bits(left).try_for_each(|row| visit(index * BLOCK + row))?;
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// Columns are tested so many at a time.
+const GROUP: usize = 8;
+
+/// Appends the numbers of some bits, and repeats one of them up to a whole group.
+#[inline(always)]
+fn list(signature: Signature, tests: &mut [u8; 128 + 2 * GROUP], count: &mut usize) {
+    for (half, word) in signature.into_iter().enumerate() {
+        for bit in bits(word) {
+            tests[*count] = (64 * half + bit) as u8;
+            *count += 1;
+        }
+    }
+    let first = tests[0];
+    tests[*count..*count + GROUP].fill(first);
+    *count = count.next_multiple_of(GROUP);
 }
 
 impl Bucket {
@@ -66,15 +139,10 @@ impl Bucket {
         let pivot = members[members.len() / 2].extent;
         shelf.retain(pivot);
         let room = members.len().next_multiple_of(16);
-        let mut bucket = Self {
-            members: Vec::with_capacity(room),
-            signatures: Vec::with_capacity(room.min(BLOCK)),
-            blocks: None,
-            pivot,
-            dead: 0,
-        };
+        let index = Index::List(Vec::with_capacity(room.min(LIST)));
+        let mut bucket = Self { members: Vec::with_capacity(room), index, pivot };
         for &member in members {
-            bucket.push(member, bucket.signature(shelf.get(member.extent), shelf));
+            bucket.push(member, bucket.signature(shelf.get(member.extent), shelf), shelf);
         }
         bucket
     }
@@ -82,12 +150,6 @@ impl Bucket {
     #[inline]
     fn signature(&self, extent: &[u64], shelf: &Shelf<'_>) -> Signature {
         bytemuck::cast(shelf.order.signature_beside(extent, shelf.get(self.pivot)))
-    }
-
-    /// The number of the first member that is in no block.
-    #[inline]
-    fn first_loose(&self) -> usize {
-        self.members.len() - self.signatures.len()
     }
 
     #[inline]
@@ -98,87 +160,45 @@ impl Bucket {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Member> {
-        let blocks = self.blocks.as_ref().map_or(&[][..], |blocks| &blocks.0);
-        let is_alive = |&(at, _): &(usize, _)| {
-            blocks.get(at / BLOCK).is_none_or(|block| block.alive >> (at % BLOCK) & 1 == 1)
+        let is_alive = |&(at, _): &(usize, _)| match &self.index {
+            Index::List(_) => true,
+            Index::Blocks(blocks) => blocks.all[at / BLOCK].alive >> (at % BLOCK) & 1 == 1,
         };
         self.members.iter().copied().enumerate().filter(is_alive).map(|(_, member)| member)
     }
 
-    pub fn push(&mut self, member: Member, signature: Signature) {
-        if self.signatures.len() == 2 * BLOCK {
-            self.seal();
+    pub fn push(&mut self, member: Member, signature: Signature, shelf: &Shelf<'_>) {
+        match &mut self.index {
+            Index::List(list) if list.len() < LIST => list.push(signature),
+            Index::List(list) => {
+                let all = std::mem::take(list).into_iter().chain([signature]);
+                let usual = self.signature(shelf.get(self.pivot), shelf);
+                let all_blocks = Vec::with_capacity(1);
+                let mut blocks = Blocks { all: all_blocks, usual, varying: [0; 2], dead: 0 };
+                all.enumerate().for_each(|(number, signature)| blocks.push(number, signature));
+                self.index = Index::Blocks(blocks.into());
+            }
+            Index::Blocks(blocks) => blocks.push(self.members.len(), signature),
         }
         self.members.push(member);
-        self.signatures.push(signature);
     }
 
-    /// Makes a block of the oldest loose members.
-    #[cold]
-    fn seal(&mut self) {
-        let (blocks, disputed) = &mut **self.blocks.get_or_insert_default();
-        let mut block = Block { columns: [0; 128], alive: !0 };
-        for (row, signature) in self.signatures.drain(..BLOCK).enumerate() {
-            let signature: u128 = bytemuck::cast(signature);
-            disputed.some_have |= signature;
-            disputed.some_lack |= !signature;
-            for (bit, column) in block.columns.iter_mut().enumerate() {
-                *column |= ((signature >> bit) as u64 & 1) << row;
-            }
-        }
-        blocks.push(block);
-    }
-
-    /// Visits the members whose signatures allow them to lie on that side, the newest first.
+    /// Visits the members whose signatures allow them to lie on one side, those of a list from the back.
     #[inline(always)]
     fn candidates<T>(
         &self,
         ours: Signature,
-        side: Side,
+        flip: u64,
         mut visit: impl FnMut(usize) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        // To lie below is to have all the zeros.
-        let flip = if side == Side::Above { 0 } else { !0 };
-        let needed = ours.map(|word| word ^ flip);
-        let fits = |theirs: &Signature| {
-            (needed[0] & !(theirs[0] ^ flip)) | (needed[1] & !(theirs[1] ^ flip)) == 0
+        let list = match &self.index {
+            Index::List(list) => list,
+            Index::Blocks(blocks) => return blocks.candidates(ours, flip, visit),
         };
-        let mut end = self.signatures.len();
-        while let Some(at) = self.signatures[..end].iter().rposition(fits) {
-            end = at;
-            visit(self.first_loose() + at)?;
-        }
-        let Some((blocks, disputed)) = self.blocks.as_deref() else {
-            return ControlFlow::Continue(());
-        };
-        let needed: u128 = bytemuck::cast(needed);
-        let (may_fit, may_fail) = match side {
-            Side::Above => (disputed.some_have, disputed.some_lack),
-            Side::Below => (disputed.some_lack, disputed.some_have),
-        };
-        if needed & !may_fit != 0 {
-            return ControlFlow::Continue(());
-        }
-        let (mut tests, mut count) = ([0u8; 128], 0);
-        for bit in bits(needed & may_fail) {
-            tests[count] = bit as u8;
-            count += 1;
-        }
-        let first = tests[0];
-        tests[count..count.next_multiple_of(8)].fill(first);
-        let (tests, _) = tests[..count.next_multiple_of(8)].as_chunks::<8>();
-        for (index, block) in blocks.iter().enumerate().rev() {
-            let mut left = block.alive;
-            for group in tests {
-                let column = |&bit: &u8| block.columns[usize::from(bit) % 128] ^ flip;
-                left = group.iter().map(column).fold(left, |left, column| left & column);
-                if left == 0 {
-                    break;
-                }
-            }
-            bits(left.into()).try_for_each(|row| visit(index * BLOCK + row))?;
-        }
-        ControlFlow::Continue(())
+        let lacks = |theirs: &Signature, half: usize| (ours[half] ^ flip) & !(theirs[half] ^ flip);
+        let fits = |theirs| u64::from(lacks(theirs, 0) | lacks(theirs, 1) == 0);
+        let fitting = list.iter().fold(0, |fitting, theirs| 2 * fitting + fits(theirs));
+        bits(fitting).try_for_each(|age| visit(list.len() - 1 - age))
     }
 
     /// A `wanted` node that covers the extent, and whether it has that very extent.
@@ -201,7 +221,7 @@ impl Bucket {
         shelf: &Shelf<'_>,
         wanted: impl Fn(u32) -> bool,
     ) -> Option<(u32, bool)> {
-        let found = self.candidates(ours, Side::Above, |at| {
+        let found = self.candidates(ours, ABOVE, |at| {
             let Member { extent: theirs, node } = self.members[at];
             match wanted(node).then(|| shelf.compare_words(extent, theirs)) {
                 Some(comparison) if comparison.below => {
@@ -211,6 +231,13 @@ impl Bucket {
             }
         });
         found.break_value()
+    }
+
+    /// Whether a recent member has or had this name. If it was displaced, a larger one is there.
+    #[inline(always)]
+    pub fn has_lately_seen(&self, name: Shelved) -> bool {
+        let recent = &self.members[self.members.len().saturating_sub(BLOCK)..];
+        recent.iter().fold(false, |found, member| found | (member.extent == name))
     }
 
     /// Unless a member covers the newcomer, hands those that it covers to `displace`, and gives the
@@ -223,51 +250,34 @@ impl Bucket {
         doomed: &mut Vec<usize>,
         mut displace: impl FnMut(Member, &mut Shelf<'_>),
     ) -> Option<Signature> {
-        // Most newcomers have just been here by another way.
-        if let Extent::Named(name) = new {
-            let recent = &self.members[self.first_loose()..];
-            let is_it = |found, member: &Member| found | (member.extent.0 == name.number());
-            if recent.iter().fold(false, is_it) {
-                return None;
-            }
-        }
         let ours = self.signature(shelf.words(new), shelf);
         if self.cover_with(ours, new, shelf, |_| true).is_some() {
             return None;
         }
-        let _ = self.candidates::<()>(ours, Side::Below, |at| {
+        let _ = self.candidates::<()>(ours, BELOW, |at| {
             if shelf.compare_words(new, self.members[at].extent).above {
                 doomed.push(at);
             }
             ControlFlow::Continue(())
         });
-        if doomed.is_empty() {
-            return Some(ours);
-        }
-        // The loose ones come from the back, so that a removal moves none that is still to come.
-        let first_loose = self.first_loose();
         for at in doomed.drain(..) {
             displace(self.members[at], shelf);
-            match (at.checked_sub(first_loose), &mut self.blocks) {
-                (None, Some(blocks)) => {
-                    blocks.0[at / BLOCK].alive &= !(1 << (at % BLOCK));
-                    self.dead += 1;
-                }
-                (loose, _) => {
-                    self.members.swap_remove(at);
-                    self.signatures.swap_remove(loose.expect("the others are in blocks"));
+            match &mut self.index {
+                // They come from the back, so a removal moves none that is still to come.
+                Index::List(list) => _ = (self.members.swap_remove(at), list.swap_remove(at)),
+                Index::Blocks(blocks) => {
+                    blocks.all[at / BLOCK].alive &= !(1 << (at % BLOCK));
+                    blocks.dead += 1;
                 }
             }
         }
-        if 2 * self.dead as usize <= self.members.len() {
-            return Some(ours);
-        }
-        let members: Vec<_> = self.iter().collect();
-        (self.blocks, self.dead) = (None, 0);
-        self.members.clear();
-        self.signatures.clear();
-        for member in members {
-            self.push(member, self.signature(shelf.get(member.extent), shelf));
+        if matches!(&self.index, Index::Blocks(blocks) if 2 * blocks.dead > self.members.len()) {
+            let members: Vec<_> = self.iter().collect();
+            self.members.clear();
+            self.index = Index::List(Vec::new());
+            for member in members {
+                self.push(member, self.signature(shelf.get(member.extent), shelf), shelf);
+            }
         }
         Some(ours)
     }
@@ -279,6 +289,6 @@ impl Bucket {
     /// Gives up the memory of an empty bucket.
     pub fn dissolve(&mut self, shelf: &mut Shelf<'_>) {
         shelf.release(self.pivot);
-        (self.members, self.signatures) = (Vec::new(), Vec::new());
+        (self.members, self.index) = (Vec::new(), Index::List(Vec::new()));
     }
 }

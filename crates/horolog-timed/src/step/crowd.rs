@@ -10,6 +10,8 @@ pub(crate) struct Crowd<'a> {
     pub urgent: i32,
     pub committed: i32,
     listening: i32,
+    /// A bit for each process whose location has a lead.
+    pub leading: Vec<u64>,
 }
 
 impl<'a> Crowd<'a> {
@@ -17,8 +19,12 @@ impl<'a> Crowd<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
         let current: Vec<_> = program.locations.iter().map(|all| &all[0]).collect();
         let signals = current.iter().map(|at| at.signals).chain([u64::MAX]).collect();
-        let mut crowd = Self { current, signals, urgent: 0, committed: 0, listening: 0 };
-        program.locations.iter().for_each(|all| crowd.count(&all[0], 1));
+        let leading = vec![0; current.len().div_ceil(64)];
+        let mut crowd = Self { current, signals, urgent: 0, committed: 0, listening: 0, leading };
+        for all in &program.locations {
+            crowd.count(&all[0], 1);
+            crowd.go(&all[0]);
+        }
         crowd
     }
 
@@ -34,6 +40,8 @@ impl<'a> Crowd<'a> {
     pub fn go(&mut self, to: &'a LocationCode) {
         let from = std::mem::replace(&mut self.current[to.process as usize], to);
         self.signals[to.process as usize] = to.signals;
+        let (word, bit) = (&mut self.leading[to.process as usize / 64], to.process % 64);
+        *word = *word & !(1 << bit) | u64::from(!to.leads.is_empty()) << bit;
         if from.urgent | from.committed | to.urgent | to.committed {
             self.count(from, -1);
             self.count(to, 1);

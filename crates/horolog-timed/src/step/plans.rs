@@ -164,15 +164,21 @@ impl<'a> Stepper<'a> {
         self.moves.clear();
         let committed = usize::from(self.crowd.committed > 0);
         let all_lead = self.crowd.all_may_lead();
-        let mut leaders = program.leaders.iter();
-        loop {
-            let current = &self.crowd.current[..];
-            let locations = leaders.by_ref().map(|&process| current[process as usize]);
-            let units = locations.filter(|location| all_lead || location.committed);
-            let mut units = units.map(|at| (2 * at.number as usize + committed, at));
-            match self.plans.pick_known(self.m.key(), &mut units) {
-                Some((index, location)) => self.pick_otherwise(index, location)?,
-                None => break,
+        for word in 0..self.crowd.leading.len() {
+            let mut leaders = self.crowd.leading[word];
+            loop {
+                let current = &self.crowd.current[64 * word..];
+                let locations = std::iter::from_fn(|| {
+                    let process = (leaders != 0).then(|| leaders.trailing_zeros())?;
+                    leaders &= leaders - 1;
+                    Some(current[process as usize])
+                });
+                let units = locations.filter(|location| all_lead || location.committed);
+                let mut units = units.map(|at| (2 * at.number as usize + committed, at));
+                match self.plans.pick_known(self.m.key(), &mut units) {
+                    Some((index, location)) => self.pick_otherwise(index, location)?,
+                    None => break,
+                }
             }
         }
         if !program.leaderless.is_empty() {
