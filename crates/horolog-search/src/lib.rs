@@ -14,6 +14,6 @@ pub use budget::{Budget, Limit, Stats};
 pub use emptiness::{Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness};
 pub use reach::{End, ReachOptions, Reached, SearchOrder, reach};
 pub use space::{Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace};
-pub use store::{Dictionary, Name};
+pub use store::{Atomics, Dictionary, Name};
 pub use successors::{Successor, Successors};
 pub use threads::spawn;

@@ -99,7 +99,7 @@ impl<'a> Partition<'a> {
             scout: Scout::new(space, id, dives && order == SearchOrder::Auto),
             states: Antichains::new(space),
             trail: Trail::new(),
-            waiting: Waiting::new(order),
+            waiting: Waiting::new(order, space.key_words()),
             noted: Vec::new(),
             visited: 0,
             wasted: 0,

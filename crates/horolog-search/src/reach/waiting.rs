@@ -5,6 +5,9 @@ use std::collections::VecDeque;
 use super::SearchOrder;
 use crate::store::Stored;
 
+/// A level with so many states is expanded in the order of their keys.
+const SORTED: usize = 512;
+
 /// Why a state should not wait for its turn.
 #[derive(Clone, Copy)]
 pub(crate) enum Urgency {
@@ -26,11 +29,14 @@ pub(crate) struct Waiting {
     later: VecDeque<Vec<Stored>>,
     depth: u32,
     len: usize,
+    /// The bits of a key's name that say something of the key, or of when it was first seen.
+    sort_mask: u64,
 }
 
 impl Waiting {
-    pub fn new(order: SearchOrder) -> Self {
+    pub fn new(order: SearchOrder, key_words: usize) -> Self {
         Self {
+            sort_mask: if key_words == 1 { !0 } else { u32::MAX.into() },
             order,
             greatest: VecDeque::new(),
             stack: Vec::new(),
@@ -102,6 +108,11 @@ impl Waiting {
             let spare = std::mem::replace(&mut self.front, std::mem::take(&mut self.next).into());
             self.next = self.later.pop_front().unwrap_or(spare.into());
             self.depth += 1;
+        }
+        // States with like keys have like steps and like successors, which are then in the caches.
+        if self.front.len() >= SORTED {
+            let mask = self.sort_mask;
+            self.front.make_contiguous().sort_unstable_by_key(|state| state.key.0 & mask);
         }
     }
 }

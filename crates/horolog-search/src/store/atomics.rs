@@ -12,7 +12,8 @@ use crate::Limit;
 type Words<'a> = &'a [AtomicU64];
 
 self_cell! {
-    pub(super) struct Atomics {
+    /// Words that start as 0, on huge pages if they are many.
+ pub struct Atomics {
         // Padded, as every access reads the cell and nothing written may share its cache line.
         owner: MutBorrow<CachePadded<Memory>>,
         #[covariant]
@@ -21,7 +22,7 @@ self_cell! {
 }
 
 impl Atomics {
-    /// As many words as [`Memory::zeroed`] gives.
+    /// About so many words; exactly, if that is a power of two.
     pub fn zeroed(len: usize) -> Result<Self, Limit> {
         Ok(Self::new(MutBorrow::new(Memory::zeroed(len)?.into()), |memory| {
             let bytes = bytemuck::cast_slice_mut(memory.borrow_mut().words());

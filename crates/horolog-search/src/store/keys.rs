@@ -7,14 +7,17 @@ use super::extents::same_words;
 use super::pages::Pages;
 use crate::Limit;
 
-/// The table grows one segment at a time, so growing needs little more memory than it ends with.
+/// A large table grows one segment at a time, so growing needs little more memory than it ends with.
 const SEGMENTS: usize = 8;
+/// The slots of a huge page, and the most of a table that is still in one piece.
+const HUGE: usize = 1 << 17;
+const WHOLE: usize = 4 * HUGE;
 
 /// Names a key of a table for good: a key of one word is its own name, a longer one is named by
 /// its number and half its hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct KeyId(pub(super) u64);
+pub(crate) struct KeyId(pub u64);
 
 /// A key's name and its value, which is 0 in a free slot.
 type Slot = [u64; 2];
@@ -25,6 +28,13 @@ struct Segment {
 }
 
 impl Segment {
+    /// Segments fill up to different degrees, so that they are not all at their emptiest at once.
+    fn new(slots: usize, index: usize) -> Result<Self, Limit> {
+        let pages = Pages::zeroed(2 * slots)?;
+        let slots = pages.words().len() / 2;
+        Ok(Self { pages, free_before_growth: slots / 32 * (20 + index) })
+    }
+
     #[inline(always)]
     fn slots(&self) -> &[Slot] {
         self.pages.words().as_chunks().0
@@ -65,19 +75,22 @@ fn find(slots: &[Slot], long: &[u64], hash: Hash, key: &[u64]) -> usize {
 /// A map from keys of one length to nonzero words, with linear probing.
 pub(crate) struct Keys {
     key_words: usize,
-    segments: [Segment; SEGMENTS],
+    /// One, or [`SEGMENTS`].
+    segments: Vec<Segment>,
     /// The keys of more than one word.
     long: Vec<u64>,
 }
 
 impl Keys {
     pub fn new(key_words: usize) -> Self {
-        // Different sizes, so that the segments are not all at their emptiest at once.
-        let segments = std::array::from_fn(|index| Segment {
-            pages: Pages::small(2 * (16 + index)),
-            free_before_growth: 12,
-        });
+        let segments = vec![Segment { pages: Pages::small(2 * 64), free_before_growth: 32 }];
         Self { key_words, segments, long: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn segment(&self, hash: Hash) -> usize {
+        // A long key's name holds only the high half of its hash.
+        hash.high() as usize & (self.segments.len() - 1)
     }
 
     /// The words of a key.
@@ -92,7 +105,7 @@ impl Keys {
     /// Starts to load the memory that a look-up will need.
     #[inline(always)]
     pub fn prefetch(&self, hash: Hash) {
-        let slots = self.segments[hash.segment(SEGMENTS)].slots();
+        let slots = self.segments[self.segment(hash)].slots();
         let home = home(hash.high(), slots.len());
         prefetch_index::prefetch_index(slots, home);
         // In a table that is nearly full, many look-ups run on into the next line.
@@ -102,7 +115,7 @@ impl Keys {
     /// Once that is there, starts to load the long key that the look-up will compare with.
     #[inline]
     pub fn prefetch_long(&self, hash: Hash) {
-        let slots = self.segments[hash.segment(SEGMENTS)].slots();
+        let slots = self.segments[self.segment(hash)].slots();
         let [name, _] = slots[probe(slots, hash.high(), |name| Hash(name).high() == hash.high())];
         prefetch_index::prefetch_index(&self.long, name as u32 as usize * self.key_words);
     }
@@ -115,7 +128,7 @@ impl Keys {
     /// The key's name and value, if it is there.
     #[inline(always)]
     pub fn get(&self, hash: Hash, key: &[u64]) -> Option<(KeyId, u64)> {
-        let slots = self.segments[hash.segment(SEGMENTS)].slots();
+        let slots = self.segments[self.segment(hash)].slots();
         let [name, value] = slots[find(slots, &self.long, hash, key)];
         (value != 0).then_some((KeyId(name), value))
     }
@@ -123,9 +136,10 @@ impl Keys {
     /// The key's name and value. The value of a new key is 0, and the caller must change that.
     #[inline(always)]
     pub fn entry(&mut self, hash: Hash, key: &[u64]) -> Result<(KeyId, &mut u64), Limit> {
-        let index = hash.segment(SEGMENTS);
+        let mut index = self.segment(hash);
         if self.segments[index].free_before_growth == 0 {
             self.grow(index)?;
+            index = self.segment(hash);
         }
         let segment = &mut self.segments[index];
         let slots = segment.pages.words_mut().as_chunks_mut().0;
@@ -146,25 +160,28 @@ impl Keys {
 
     #[cold]
     fn grow(&mut self, index: usize) -> Result<(), Limit> {
-        let old = self.segments[index].slots();
-        let is_large = old.len() > 1 << 17;
-        // Small tables grow fast, for speed; large ones by half, for memory.
-        let len = if is_large {
-            old.len() / 2 * 3
-        } else if old.len() > 1 << 15 {
-            2 * old.len()
+        let len = self.segments[index].slots().len();
+        let old = if self.segments.len() == 1 && len >= WHOLE {
+            let new = (0..SEGMENTS).map(|index| Segment::new(2 * WHOLE / SEGMENTS, index));
+            std::mem::replace(&mut self.segments, new.collect::<Result<_, _>>()?).remove(0)
         } else {
-            3 * old.len()
+            // Small tables grow fast, for speed; large ones by half, for memory.
+            let len = match len {
+                ..8192 => 4 * len,
+                8192..HUGE => HUGE,
+                _ if self.segments.len() == 1 => 2 * len,
+                _ => len + len / 2,
+            };
+            std::mem::replace(&mut self.segments[index], Segment::new(len, index)?)
         };
-        let mut pages = Pages::zeroed(2 * len)?;
-        let (slots, mut used) = (pages.words_mut().as_chunks_mut().0, 0);
-        for &[name, value] in old.iter().filter(|[_, value]| *value != 0) {
+        for &[name, value] in old.slots().iter().filter(|[_, value]| *value != 0) {
             let hash = if self.key_words == 1 { Hash::of(&[name]) } else { Hash(name) };
+            let index = self.segment(hash);
+            let Segment { pages, free_before_growth } = &mut self.segments[index];
+            let slots = pages.words_mut().as_chunks_mut().0;
             slots[probe(slots, hash.high(), |_| false)] = [name, value];
-            used += 1;
+            *free_before_growth = free_before_growth.saturating_sub(1);
         }
-        let free_before_growth = slots.len() / 20 * if is_large { 15 } else { 12 } - used;
-        self.segments[index] = Segment { pages, free_before_growth };
         Ok(())
     }
 

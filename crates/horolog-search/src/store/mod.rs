@@ -15,6 +15,7 @@ mod shared;
 mod shelf;
 
 pub(crate) use antichain::{Antichains, Stored};
+pub use atomics::Atomics;
 pub use dictionary::{Dictionary, Name};
 pub(crate) use extents::{ExtentId, Extents};
 pub(crate) use hash::Hash;

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
-use horolog_search::{Dictionary, Name};
+use horolog_search::{Atomics, Dictionary, Name};
 
 /// Names all that a step does to a zone.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,19 +37,24 @@ pub(crate) struct Knowledge {
 /// table grows; it is then computed again.
 #[derive(Clone)]
 pub(super) struct Table {
-    slots: Arc<[AtomicU64]>,
+    slots: Arc<Atomics>,
     used: Arc<AtomicUsize>,
 }
 
 impl Default for Table {
     fn default() -> Self {
-        Self::with_slots(256)
+        Self::with_slots(256).expect("so little memory is there")
     }
 }
 
 #[inline(always)]
 fn question(context: Name, effect: Effect) -> u64 {
     u64::from(context.number()) << Effect::BITS | u64::from(effect.0)
+}
+
+#[inline(always)]
+fn home(question: u64) -> usize {
+    (question.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 36) as usize
 }
 
 /// The slots of a table.
@@ -59,7 +64,7 @@ impl<'t> View<'t> {
     /// The slot that holds the question, or else the free one where it belongs, and its content.
     #[inline(always)]
     fn probe(&self, question: u64) -> (&'t AtomicU64, u64) {
-        let mut at = (question.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 36) as usize;
+        let mut at = home(question);
         loop {
             let slot = &self.0[at & (self.0.len() - 1)];
             let content = slot.load(Acquire);
@@ -68,6 +73,15 @@ impl<'t> View<'t> {
             }
             at += 1;
         }
+    }
+
+    /// Starts to load what [`get`](Self::get) will need.
+    #[inline(always)]
+    pub fn prefetch(&self, context: Name, effect: Effect) {
+        prefetch_index::prefetch_index(
+            self.0,
+            home(question(context, effect)) & (self.0.len() - 1),
+        );
     }
 
     #[inline(always)]
@@ -79,8 +93,8 @@ impl<'t> View<'t> {
 }
 
 impl Table {
-    fn with_slots(slots: usize) -> Self {
-        Self { slots: (0..slots).map(|_| AtomicU64::new(0)).collect(), used: Arc::default() }
+    fn with_slots(slots: usize) -> Option<Self> {
+        Some(Self { slots: Atomics::zeroed(slots).ok()?.into(), used: Arc::default() })
     }
 
     #[inline(always)]
@@ -122,8 +136,11 @@ impl Knowledge {
         }
         let mut largest = self.answers.lock().expect("no panic while locked");
         let slots = table.slots.len();
-        if largest.slots.len() == slots && 2 * size_of_val(&*table.slots) <= room {
-            *largest = Table::with_slots(slots * if slots < 1 << 16 { 4 } else { 2 });
+        if largest.slots.len() == slots
+            && 2 * size_of_val(&**table.slots) <= room
+            && let Some(larger) = Table::with_slots(slots * if slots < 1 << 18 { 4 } else { 2 })
+        {
+            *largest = larger;
             let contents = table.slots.iter().map(|slot| slot.load(Acquire));
             contents.filter(|&content| content != 0).for_each(|content| _ = largest.put(content));
         }

@@ -74,9 +74,9 @@ impl Stepper<'_> {
         out: &mut Successors,
     ) -> &'p [u32] {
         let (plans, bits, key) = (&self.plans.all[..], &self.plans.forest.bits[..], self.m.key());
-        let first = |picks: &[u32]| plans.get(*picks.first()? as usize);
+        let plan_of = |&pick: &u32| plans.get(pick as usize);
         if self.system.clocks() == 0 {
-            while let Some(plan) = first(picks) {
+            while let Some(plan) = picks.first().and_then(plan_of) {
                 plan.writes.put_in(out.push_key(key, colours | plan.colours), bits);
                 picks = &picks[1..];
             }
@@ -84,18 +84,26 @@ impl Stepper<'_> {
         }
         let Some(memo) = self.memo.reader() else { return picks };
         let (shape, urgent, before) = (&self.shape, self.crowd.urgent, out.len());
-        while let Some(plan) = first(picks)
-            && let Some(mut tag) = plan.tag(shape)
-        {
-            tag.step += u32::from(urgent + plan.urgency == 0);
-            let Some(answer) = memo.shortcut(tag).and_then(|effect| memo.recall(effect)) else {
-                break;
-            };
-            if let Some((name, greatest)) = answer {
-                plan.writes
-                    .put_in(out.push_named(key, name, colours | plan.colours, greatest), bits);
+        'all: loop {
+            // The effects of several steps come first, so that their answers load side by side.
+            let (mut known, mut count) = ([None; 16], 0);
+            for (slot, plan) in known.iter_mut().zip(picks.iter().map_while(plan_of)) {
+                let Some(mut tag) = plan.tag(shape) else { break };
+                tag.step += u32::from(urgent + plan.urgency == 0);
+                let Some(effect) = memo.shortcut(tag) else { break };
+                (*slot, count) = (Some((plan, effect)), count + 1);
             }
-            picks = &picks[1..];
+            for (plan, effect) in known.iter().map_while(|&slot| slot) {
+                let Some(answer) = memo.recall(effect) else { break 'all };
+                if let Some((name, greatest)) = answer {
+                    let key = out.push_named(key, name, colours | plan.colours, greatest);
+                    plan.writes.put_in(key, bits);
+                }
+                picks = &picks[1..];
+            }
+            if count < known.len() {
+                break;
+            }
         }
         self.memo.count_hits(out.len() - before);
         picks

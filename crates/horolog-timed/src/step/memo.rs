@@ -90,10 +90,11 @@ pub(super) struct Reader<'m> {
 }
 
 impl Reader<'_> {
-    /// The effect of a tag that was asked about lately.
+    /// The effect of a tag that was asked about lately. Its answer starts to load.
     #[inline(always)]
     pub fn shortcut(&self, tag: Tag) -> Option<Effect> {
         let &(known, effect) = self.shortcuts.get(tag.slot(self.shortcuts.len()))?;
+        self.answers.prefetch(self.context, effect);
         (known == tag).then_some(effect)
     }
 
