@@ -18,8 +18,11 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
-    fn bare(number: u32, node: u32) -> Self {
-        Self { key: KeyId(number.into()), extent: Shelved::EMPTY, node }
+    /// A bare key of one word is its own name, and a longer one goes by its number.
+    #[inline(always)]
+    fn bare(key: &[u64], number: u32, node: u32) -> Self {
+        let key = if let [word] = *key { word } else { number.into() };
+        Self { key: KeyId(key), extent: Shelved::EMPTY, node }
     }
 }
 
@@ -183,7 +186,7 @@ impl<'a> Antichains<'a> {
     /// The words of a state that has not been displaced.
     #[inline(always)]
     pub fn state<'s>(&'s self, stored: &'s Stored) -> State<'s> {
-        if let Some(bare) = &self.bare {
+        if let Some(bare) = self.bare.as_ref().filter(|bare| bare.key_words > 1) {
             return State { key: bare.key(stored.key.0 as u32), extent: &[] };
         }
         State { key: self.keys.key(&stored.key), extent: self.members.shelf.get(stored.extent) }
@@ -243,7 +246,7 @@ impl<'a> Antichains<'a> {
             let number = self.len as u32 + 1;
             let new = bare.insert(hash, key, number)?;
             self.len += u64::from(new);
-            return Ok(new.then_some(Stored::bare(number, node)));
+            return Ok(new.then_some(Stored::bare(key, number, node)));
         }
         let (key, slot) = self.keys.entry(hash, key)?;
         let admitted = if *slot == 0 {
@@ -291,8 +294,7 @@ impl<'a> Antichains<'a> {
     /// All states, in no particular order. Bare keys have forgotten their nodes, and come with 0.
     pub fn iter(&self) -> impl Iterator<Item = Stored> {
         let bare = (1..=self.len as u32)
-            .take_while(|_| self.bare.is_some())
-            .map(|number| Stored::bare(number, 0));
+            .map_while(|number| Some(Stored::bare(self.bare.as_ref()?.key(number), number, 0)));
         bare.chain(self.keys.iter().flat_map(|(key, value)| {
             let (one, few, many) = match Value::unpack(value) {
                 Value::One(member) => (Some(member), &[][..], None),

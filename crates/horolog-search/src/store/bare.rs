@@ -97,11 +97,20 @@ impl BareKeys {
     fn grow(&mut self, count: u32) -> Result<(), Limit> {
         const LOOK_AHEAD: usize = 16;
         // Small tables grow fast, for speed; large ones by half, for memory.
-        let len = count as usize * if count < 1 << 18 { 5 } else { 2 } + 64;
+        let is_small = count < 1 << 18;
+        let len = count as usize
+            * if count < 1 << 16 {
+                10
+            } else if is_small {
+                5
+            } else {
+                2
+            }
+            + 64;
         let len = u32::try_from(len).map_err(|_| Limit::Capacity)?;
         (self.pages, self.limit) = (Pages::small(1), 0);
         self.pages = Pages::zeroed(len as usize / 2)?;
-        self.limit = (self.slots().len() / 4 * 3) as u32;
+        self.limit = (self.slots().len() / 8 * if is_small { 4 } else { 6 }) as u32;
         self.number_mask = !0 >> self.limit.leading_zeros();
         for first in (1..count).step_by(LOOK_AHEAD) {
             let numbers = first..count.min(first + LOOK_AHEAD as u32);
