@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashTable};
 
 use super::Hash;
+use super::arena::Arena;
 use crate::Limit;
 
 /// Names an extent. Equal extents of one table have equal names.
@@ -16,9 +17,9 @@ impl ExtentId {
 
 /// Runs of words with reference counts.
 pub(crate) struct Extents {
-    /// Each extent is a header (its count above its length) and its words. Its name is where the
-    /// header is, so reading it costs one cache miss.
-    words: Vec<u64>,
+    /// Each extent is a header (its count above its length) and its words. Its name is 1 more than the address of the
+    /// header, so reading it costs one cache miss.
+    words: Arena,
     /// Names with half their hashes.
     index: HashTable<(ExtentId, u32)>,
     /// Freed room, by length.
@@ -32,9 +33,11 @@ pub(super) fn spread(high: u32) -> u64 {
     u64::from(high) << 32 | u64::from(high)
 }
 
-fn extent(words: &[u64], id: ExtentId) -> &[u64] {
-    let header = id.0 as usize;
-    &words[header + 1..][..words[header] as u32 as usize]
+#[inline]
+fn extent(words: &Arena, id: ExtentId) -> &[u64] {
+    let Some(address) = (id.0 as usize).checked_sub(1) else { return &[] };
+    let words = words.at(address);
+    &words[1..][..words[0] as u32 as usize]
 }
 
 /// Equality without a call, for runs that are nearly always equal.
@@ -52,12 +55,12 @@ impl Default for Extents {
 impl Extents {
     /// A table that holds only the empty extent.
     pub fn new() -> Self {
-        Self { words: vec![0], index: HashTable::new(), free: HashMap::new() }
+        Self { words: Arena::default(), index: HashTable::new(), free: HashMap::new() }
     }
 
     /// About the memory in use.
     pub fn bytes(&self) -> usize {
-        8 * self.words.len() + 9 * self.index.capacity()
+        self.words.bytes() + 9 * self.index.capacity()
     }
 
     /// The words of an extent that is in use.
@@ -86,34 +89,37 @@ impl Extents {
             known == high && same_words(extent(&self.words, id), new)
         };
         if let Some(&(id, _)) = self.index.find(spread(high), same) {
-            self.words[id.0 as usize] += ONE_USE;
+            self.retain(id);
             return Ok(id);
         }
-        let id = if let Some(id) = self.free.get_mut(&new.len()).and_then(Vec::pop) {
-            self.words[id.0 as usize] += ONE_USE;
-            self.words[id.0 as usize + 1..][..new.len()].copy_from_slice(new);
-            id
-        } else {
-            let header = u32::try_from(self.words.len()).ok().filter(|&at| at < u32::MAX);
-            let id = ExtentId(header.ok_or(Limit::Capacity)?);
-            self.words.try_reserve(1 + new.len()).map_err(|_| Limit::Memory)?;
-            self.words.push(ONE_USE | new.len() as u64);
-            self.words.extend_from_slice(new);
-            id
+        let id = match self.free.get_mut(&new.len()).and_then(Vec::pop) {
+            Some(id) => id,
+            None => {
+                let name = u32::try_from(self.words.allocate(1 + new.len())? + 1);
+                ExtentId(name.ok().filter(|&name| name < u32::MAX).ok_or(Limit::Capacity)?)
+            }
         };
+        let room = self.words.at_mut(id.0 as usize - 1);
+        room[0] = ONE_USE | new.len() as u64;
+        room[1..][..new.len()].copy_from_slice(new);
         self.index.insert_unique(spread(high), (id, high), |&(_, high)| spread(high));
         Ok(id)
     }
 
     #[inline]
     pub(crate) fn prefetch(&self, id: ExtentId) {
-        prefetch_index::prefetch_index(&self.words, id.0 as usize);
-        prefetch_index::prefetch_index(&self.words, id.0 as usize + 8);
+        if let Some(address) = (id.0 as usize).checked_sub(1) {
+            let words = self.words.at(address);
+            prefetch_index::prefetch_index(words, 0);
+            prefetch_index::prefetch_index(words, 8);
+        }
     }
 
     /// Counts one more use of an extent that is in use.
     pub(crate) fn retain(&mut self, id: ExtentId) {
-        self.words[id.0 as usize] += ONE_USE;
+        if id != ExtentId::EMPTY {
+            self.words.at_mut(id.0 as usize - 1)[0] += ONE_USE;
+        }
     }
 
     /// Counts one use less.
@@ -121,8 +127,9 @@ impl Extents {
         if id == ExtentId::EMPTY {
             return;
         }
-        self.words[id.0 as usize] -= ONE_USE;
-        if self.words[id.0 as usize] < ONE_USE {
+        let header = &mut self.words.at_mut(id.0 as usize - 1)[0];
+        *header -= ONE_USE;
+        if *header < ONE_USE {
             let hash = spread(Hash::of(self.get(id)).high());
             self.index.find_entry(hash, |entry| entry.0 == id).expect("it was interned").remove();
             self.free.entry(self.get(id).len()).or_default().push(id);

@@ -18,8 +18,17 @@ fn fold(a: u64, b: u64) -> u64 {
 impl Hash {
     #[inline(always)]
     pub fn of(words: &[u64]) -> Self {
+        let (fours, words) = words.as_chunks::<4>();
         let (pairs, rest) = words.as_chunks::<2>();
         let mut state = SEEDS[0];
+        if !fours.is_empty() {
+            // Two chains, so that neither waits for the other's multiplication.
+            let mut other = SEEDS[1];
+            for [a, b, c, d] in fours {
+                (state, other) = (fold(a ^ state, b ^ SEEDS[2]), fold(c ^ other, d ^ SEEDS[2]));
+            }
+            state = fold(state ^ SEEDS[1], SEEDS[2]) ^ other;
+        }
         for [a, b] in pairs {
             state = fold(a ^ state, b ^ SEEDS[2]);
         }

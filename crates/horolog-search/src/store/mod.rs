@@ -1,6 +1,7 @@
 //! The tables that searches keep states in. Each belongs to one thread at a time.
 
 mod antichain;
+mod arena;
 mod atomics;
 mod bare;
 mod bucket;
@@ -13,6 +14,8 @@ mod pages;
 mod rows;
 mod shared;
 mod shelf;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use antichain::{Antichains, Stored};
 pub use atomics::Atomics;
