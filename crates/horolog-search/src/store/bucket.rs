@@ -74,8 +74,8 @@ impl Blocks {
         }
         let (block, row) = (&mut self.all[number / BLOCK], 1 << (number % BLOCK));
         block.alive |= row;
-        for half in 0..2 {
-            let unusual = signature[half] ^ self.usual[half];
+        for (half, word) in signature.into_iter().enumerate() {
+            let unusual = word ^ self.usual[half];
             self.varying[half] |= unusual;
             bits(unusual).for_each(|bit| block.columns[64 * half + bit % 64] ^= row);
         }

@@ -52,14 +52,14 @@ fn exactly_the_maximal_states_are_kept() {
     for seed in 0..24 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let space = Vectors { key_words: rng.usize(1..3), dictionary: Dictionary::default() };
-        let (keys, lanes, named) = ([1, 3, 200][seed as usize % 3], rng.usize(2..8), rng.u8(..3));
+        let (keys, lanes, named) = ([1, 3, 200][seed as usize % 3], 2 + seed / 3 % 6, rng.u8(..3));
         let (mut store, mut plain) =
             (Antichains::new(&space), Vec::<(Vec<u64>, Vec<u64>, u32)>::new());
         for node in 1..1500 {
             let key = vec![rng.u64(..keys); space.key_words];
             // They grow slowly, and now and then one covers all.
             let least = u64::from(node / 300 + 9 * u32::from(node % 700 == 0) + 9 * (node / 700));
-            let words: Vec<_> = (0..lanes).map(|_| least + rng.u64(..6)).collect();
+            let words: Vec<_> = (0..lanes).map(|_| least + rng.u64(..9)).collect();
             let name = space.dictionary.name(0, &words, usize::MAX).filter(|_| rng.u8(..2) < named);
             let (hash, extent) =
                 (Hash::of(&key), name.map_or(Extent::Words(&words), Extent::Named));
