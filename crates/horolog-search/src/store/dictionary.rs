@@ -54,6 +54,12 @@ impl Dictionary {
         &self.entries[name.number() as usize - 1].1
     }
 
+    /// The heading that a name is under.
+    #[inline]
+    pub fn heading(&self, name: Name) -> u32 {
+        self.entries[name.number() as usize - 1].0
+    }
+
     /// The name of the words under this heading. They get none if they are new, and the dictionary
     /// already takes `room` bytes or has run out of names.
     pub fn name(&self, heading: u32, words: &[u64], room: usize) -> Option<Name> {

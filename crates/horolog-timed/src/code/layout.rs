@@ -40,12 +40,10 @@ struct Word {
     fields: Vec<(u32, Field)>,
     /// For each bit, the index of its field.
     owners: [u8; 64],
-    /// The bits of the processes' locations.
-    locations: u64,
 }
 
 impl Word {
-    const NEW: Self = Self { fields: Vec::new(), owners: [0; 64], locations: 0 };
+    const NEW: Self = Self { fields: Vec::new(), owners: [0; 64] };
 }
 
 /// The machine's cells are the network's, then each process's location, then the engine's own.
@@ -80,9 +78,7 @@ impl Layout {
             layout.initial.push(cell.initial);
         }
         for process in &network.processes {
-            let cell = layout.add(process.locations.len());
-            let field = layout.field_of(cell);
-            layout.words[field.word as usize].locations |= field.mask << field.shift;
+            layout.add(process.locations.len());
         }
         layout
     }
@@ -123,17 +119,10 @@ impl Layout {
     }
 
     /// Makes `old` the `new` key, and gives `changed` each cell that differs, with its new value.
-    /// Only the cells within the bits that `wanted` picks from a word's locations count.
     #[inline(always)]
-    pub fn update(
-        &self,
-        old: &mut [u64],
-        new: &[u64],
-        wanted: impl Fn(u64) -> u64,
-        mut changed: impl FnMut(usize, i64),
-    ) {
+    pub fn update(&self, old: &mut [u64], new: &[u64], mut changed: impl FnMut(usize, i64)) {
         for ((old, &new), word) in old.iter_mut().zip(new).zip(&self.words) {
-            let mut differences = (std::mem::replace(old, new) ^ new) & wanted(word.locations);
+            let mut differences = std::mem::replace(old, new) ^ new;
             while differences != 0 {
                 let owner = word.owners[differences.trailing_zeros() as usize % 64];
                 let (cell, field) = &word.fields[usize::from(owner)];

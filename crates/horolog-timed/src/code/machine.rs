@@ -87,9 +87,24 @@ impl<'a> Machine<'a> {
     /// Unpacks a state. Neighbours in a search differ in few cells, and only those cost anything.
     #[inline]
     pub fn load(&mut self, key: &[u64]) {
+        self.load_noting(key, |_, _| {});
+    }
+
+    /// The same, and shows `changed` each cell that differs from the last state's, once it has its value.
+    #[inline(always)]
+    pub fn load_noting(&mut self, key: &[u64], mut changed: impl FnMut(usize, &[i64])) {
         self.undo();
         self.loads += 1;
-        self.layout.update(&mut self.key, key, |_| !0, |cell, value| self.cells[cell] = value);
+        let cells = &mut self.cells[..];
+        self.layout.update(
+            &mut self.key,
+            key,
+            #[inline(always)]
+            |cell, value| {
+                cells[cell] = value;
+                changed(cell, cells);
+            },
+        );
     }
 
     /// The state that was loaded.

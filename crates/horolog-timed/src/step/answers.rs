@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use horolog_search::{Atomics, Dictionary, Name};
 
 /// Names all that a step does to a zone.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Effect(pub u32);
 
 impl Effect {

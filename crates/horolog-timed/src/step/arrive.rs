@@ -1,7 +1,7 @@
 //! The second half of a step: the target's invariants, its zone, and the delay there.
 
 use horolog_search::{Colours, Successors};
-use horolog_zone::Constraint;
+use horolog_zone::{ClockBounds, Constraint, Zone};
 
 use super::answers::Effect;
 use super::memo::Tag;
@@ -23,6 +23,19 @@ pub(super) struct Arrival<'m> {
     pub colours: Colours,
     /// Its tag, if it has one, but for what depends on the target.
     pub tag: Option<Tag>,
+}
+
+/// Appends a state with the profile of a zone.
+#[inline(always)]
+pub(super) fn push_zone(
+    key: &[u64],
+    zone: &Zone,
+    bounds: &[ClockBounds],
+    colours: Colours,
+    out: &mut Successors,
+) {
+    out.push_with(key, colours, zone.profile_room(), |room| zone.write_profile(bounds, room));
+    out.mark_greatest(zone.is_greatest(bounds));
 }
 
 impl Stepper<'_> {
@@ -158,10 +171,13 @@ impl Stepper<'_> {
         self.compute(arrival, (!whole).then_some(&within), out)?;
         // Other threads would believe a result that has overflowed.
         if let Some(effect) = question.filter(|_| !self.has_overflowed()) {
-            let answer = (out.len() > before)
-                .then(|| (out.get(before).state.extent, out.is_greatest(before)));
-            if let Some(name) = self.memo.learn(effect, &self.shape, answer) {
-                out.name_last(name);
+            if out.len() == before {
+                self.memo.learn(effect, None, out);
+            } else if let frame @ Some(_) = self.memo.frame_of(&self.shape)
+                && let Some(target) = self.memo.learn(effect, frame, out)
+                && self.system.has_plain_timing
+            {
+                self.note_route(effect, arrival.guard, target);
             }
         }
         Ok(true)
@@ -246,11 +262,7 @@ impl Stepper<'_> {
         out: &mut Successors,
     ) -> Result<(), Failed> {
         self.m.pack(&mut self.key)?;
-        let (zone, bounds) = (&self.next, &self.target.frame.bounds);
-        out.push_with(&self.key, arrival.colours, zone.profile_room(), |room| {
-            zone.write_profile(bounds, room)
-        });
-        out.mark_greatest(zone.is_greatest(bounds));
+        push_zone(&self.key, &self.next, &self.target.frame.bounds, arrival.colours, out);
         if self.record.is_some() {
             self.record_step(arrival, walls);
         }

@@ -3,6 +3,7 @@
 use horolog_search::{Colours, Successors};
 
 use super::Stepper;
+use super::answers::Effect;
 use super::arrive::Arrival;
 use super::memo::Tag;
 use super::plans::{FRESH, Plan};
@@ -64,8 +65,8 @@ impl Stepper<'_> {
         Ok(())
     }
 
-    /// Takes steps without the machine and without the zone, as long as they have plans and the memo
-    /// knows what comes of them. Gives the picks that are left.
+    /// Takes steps without the machine, as long as they have plans and the memo knows what comes of
+    /// them, or how to find out. Gives the picks that are left.
     #[inline(never)]
     fn follow_quickly<'p>(
         &mut self,
@@ -73,40 +74,70 @@ impl Stepper<'_> {
         colours: Colours,
         out: &mut Successors,
     ) -> &'p [u32] {
-        let (plans, bits, key) = (&self.plans.all[..], &self.plans.forest.bits[..], self.m.key());
-        let plan_of = |&pick: &u32| plans.get(pick as usize);
         if self.system.clocks() == 0 {
-            while let Some(plan) = picks.first().and_then(plan_of) {
+            let (plans, bits, key) = (&self.plans.all, &self.plans.forest.bits, self.m.key());
+            while let Some(plan) = picks.first().and_then(|&pick| plans.get(pick as usize)) {
                 plan.writes.put_in(out.push_key(key, colours | plan.colours), bits);
                 picks = &picks[1..];
             }
             return picks;
         }
-        let Some(memo) = self.memo.reader() else { return picks };
-        let (shape, urgent, before) = (&self.shape, self.crowd.urgent, out.len());
-        'all: loop {
+        loop {
             // The effects of several steps come first, so that their answers load side by side.
-            let (mut known, mut count) = ([None; 16], 0);
-            for (slot, plan) in known.iter_mut().zip(picks.iter().map_while(plan_of)) {
-                let Some(mut tag) = plan.tag(shape) else { break };
-                tag.step += u32::from(urgent + plan.urgency == 0);
-                let Some(effect) = memo.shortcut(tag) else { break };
-                (*slot, count) = (Some((plan, effect)), count + 1);
-            }
-            for (plan, effect) in known.iter().map_while(|&slot| slot) {
-                let Some(answer) = memo.recall(effect) else { break 'all };
-                if let Some((name, greatest)) = answer {
-                    let key = out.push_named(key, name, colours | plan.colours, greatest);
-                    plan.writes.put_in(key, bits);
+            let mut effects = [Effect(0); 16];
+            let count = self.look_up_effects(picks, &mut effects);
+            let mut rest = &effects[..count];
+            while let Some(&effect) = self.recall_all(&mut picks, &mut rest, colours, out) {
+                if !self.follow_route((picks[0], effect), colours, out) {
+                    return picks;
                 }
-                picks = &picks[1..];
+                (picks, rest) = (&picks[1..], &rest[1..]);
             }
-            if count < known.len() {
-                break;
+            if count < effects.len() {
+                return picks;
             }
         }
+    }
+
+    /// Writes the effects of the first picks, as long as they are known, and says how many.
+    #[inline(always)]
+    fn look_up_effects(&self, picks: &[u32], effects: &mut [Effect]) -> usize {
+        let Some(memo) = self.memo.reader() else { return 0 };
+        let (plans, shape, urgent) = (&self.plans.all[..], &self.shape, self.crowd.urgent);
+        let mut count = 0;
+        for (slot, &pick) in effects.iter_mut().zip(picks) {
+            let Some(plan) = plans.get(pick as usize) else { break };
+            let Some(mut tag) = plan.tag(shape) else { break };
+            tag.step += u32::from(urgent + plan.urgency == 0);
+            let Some(effect) = memo.shortcut(tag) else { break };
+            (*slot, count) = (effect, count + 1);
+        }
+        count
+    }
+
+    /// Takes picks and their effects off the front, up to an effect whose answer is not known.
+    #[inline(always)]
+    fn recall_all<'e>(
+        &mut self,
+        picks: &mut &[u32],
+        effects: &mut &'e [Effect],
+        colours: Colours,
+        out: &mut Successors,
+    ) -> Option<&'e Effect> {
+        let (plans, bits, key) = (&self.plans.all[..], &self.plans.forest.bits[..], self.m.key());
+        let (memo, before, mut count) = (self.memo.reader()?, out.len(), 0);
+        for (&pick, &effect) in picks.iter().zip(*effects) {
+            let Some(answer) = memo.recall(effect) else { break };
+            if let Some((name, greatest)) = answer {
+                let plan = &plans[pick as usize];
+                let key = out.push_named(key, name, colours | plan.colours, greatest);
+                plan.writes.put_in(key, bits);
+            }
+            count += 1;
+        }
         self.memo.count_hits(out.len() - before);
-        picks
+        (*picks, *effects) = (&picks[count..], &effects[count..]);
+        effects.first()
     }
 
     #[inline(never)]
@@ -135,27 +166,26 @@ impl Stepper<'_> {
                 return Ok(());
             }
         }
-        let (plan, details) = (&self.plans.all[index], &self.plans.details[index]);
-        let (mut edges, mut guard) = std::mem::take(&mut self.step_parts);
-        edges.clear();
+        let all_details = std::mem::take(&mut self.plans.details);
+        let (plan, details) = (&self.plans.all[index], &all_details[index]);
+        let mut guard = std::mem::take(&mut self.local_guard);
         guard.clear();
-        details.edges.iter().for_each(|&edge| edges.push(edge));
         details.guard.iter().for_each(|&atom| guard.push(self.shape.localise(atom)));
         details.cells.iter().for_each(|&(cell, value)| self.m.set(cell as usize, value));
         details.clock_writes.iter().for_each(|&write| self.m.clock_writes.push(write));
         let arrival = Arrival {
-            edges: &edges,
+            edges: &details.edges,
             guard: &guard,
             urgent: self.crowd.urgent + plan.urgency,
             colours: colours | plan.colours,
             tag: plan.tag(&self.shape),
         };
-        self.noting_enabling(&guard, (is_noted, all_enabled), |this| {
+        let result = self.noting_enabling(&guard, (is_noted, all_enabled), |this| {
             let result = this.arrive(arrival, out);
-            this.conclude(&edges, &guard, result)
-        })?;
-        self.step_parts = (edges, guard);
-        Ok(())
+            this.conclude(&details.edges, &guard, result)
+        });
+        (self.plans.details, self.local_guard) = (all_details, guard);
+        result
     }
 
     #[inline(never)]

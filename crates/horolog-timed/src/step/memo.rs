@@ -5,7 +5,7 @@
 //! such *contexts*. Where a model shares little, the memo notices and stays closed.
 
 use foldhash::HashMap;
-use horolog_search::{Budget, Dictionary, Name};
+use horolog_search::{Budget, Dictionary, Name, Successors};
 use horolog_zone::Constraint;
 
 use super::Timing;
@@ -157,22 +157,35 @@ impl<'a> Memo<'a> {
             self.skip -= 1;
             return self.close();
         }
-        debug_assert!(name.is_none() || name == self.name(shape, profile), "the name is stale");
-        self.context = name.or_else(|| self.name(shape, profile));
+        let mut look_up = || self.frame_of(shape).and_then(|frame| self.name(frame, profile));
+        debug_assert!(name.is_none() || name == look_up(), "the name is stale");
+        self.context = name.or_else(look_up);
     }
 
     fn room(&self) -> usize {
         ROOM + ROOM_PER_STATE * self.budget.visited() as usize
     }
 
-    /// The context of a profile in the present shape.
+    /// The number of the loaded state's frame, if the memo is open.
+    #[inline]
+    pub fn frame(&self) -> Option<u32> {
+        self.context.map(|name| self.knowledge.contexts.heading(name))
+    }
+
+    /// The number of the present shape's frame.
     #[inline(never)]
-    fn name(&mut self, shape: &Shape, profile: &[u64]) -> Option<Name> {
+    pub fn frame_of(&mut self, shape: &Shape) -> Option<u32> {
         self.words.clear();
         shape.spell(&mut self.words);
-        let frame = self.frames.name(&self.knowledge.frames, &self.words);
-        let name = frame
-            .and_then(|frame| self.knowledge.contexts.name(frame.number(), profile, self.room()));
+        let name = self.frames.name(&self.knowledge.frames, &self.words);
+        self.look_ups += u32::from(name.is_none());
+        name.map(Name::number)
+    }
+
+    /// The context of a profile in a frame.
+    #[inline(never)]
+    fn name(&mut self, frame: u32, profile: &[u64]) -> Option<Name> {
+        let name = self.knowledge.contexts.name(frame, profile, self.room());
         // Large contexts, and those that find no room, bring the next judgement nearer.
         self.look_ups += (profile.len() / 256) as u32 + u32::from(name.is_none());
         name
@@ -257,17 +270,20 @@ impl<'a> Memo<'a> {
         (self.look_ups, self.hits) = (self.look_ups + hits as u32, self.hits + hits as u32);
     }
 
-    /// Notes what came of an effect: nothing, or a profile in the present shape, whose name it gives.
+    /// Notes what came of an effect: nothing, or the last state of `out`, in this frame. That state's
+    /// extent gets its name.
     pub fn learn(
         &mut self,
         effect: Effect,
-        shape: &Shape,
-        successor: Option<(&[u64], bool)>,
+        frame: Option<u32>,
+        out: &mut Successors,
     ) -> Option<Name> {
         let mut answer = None;
-        if let Some((profile, greatest)) = successor {
+        if let Some(frame) = frame {
             self.look_ups += 1;
-            answer = Some((self.name(shape, profile)?, greatest));
+            let name = self.name(frame, out.get(out.len() - 1).state.extent)?;
+            out.name_last(name);
+            answer = Some((name, out.is_greatest(out.len() - 1)));
         }
         let room = self.room();
         self.knowledge.learn(&mut self.table, (self.context?, effect), answer, room);

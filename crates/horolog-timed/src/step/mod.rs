@@ -14,6 +14,7 @@ mod memo;
 mod moves;
 mod pieces;
 mod plans;
+mod routes;
 mod shape;
 mod slicing;
 mod start;
@@ -35,6 +36,7 @@ use self::moves::{Finder, Moves, Partial};
 pub(crate) use self::pieces::Conjunctions;
 use self::pieces::{meets, outside};
 use self::plans::Plans;
+use self::routes::Routes;
 pub(crate) use self::shape::Frame;
 use self::shape::Shape;
 pub(crate) use self::timing::Timing;
@@ -115,11 +117,10 @@ pub(crate) struct Stepper<'a> {
     shape: Shape,
     memo: Memo<'a>,
     plans: Plans,
+    routes: Routes,
     has_planned: bool,
     crowd: Crowd<'a>,
-    /// The key that `crowd` and `shape` are for.
-    placed: Vec<u64>,
-    step_parts: (Vec<EdgeNo>, Vec<Constraint>),
+    local_guard: Vec<Constraint>,
     moves: Moves,
     partial: Partial,
     target: Timing,
@@ -157,10 +158,10 @@ impl<'a> Stepper<'a> {
             shape: Shape::new(system.clocks()),
             memo: Memo::new(&system.knowledge, budget),
             plans: Plans::default(),
+            routes: Routes::default(),
             has_planned: false,
             crowd: Crowd::new(system.program),
-            placed: system.layout.initial_key(),
-            step_parts: Default::default(),
+            local_guard: Vec::new(),
             moves: Moves::default(),
             partial: Partial::default(),
             target: Timing::default(),
@@ -172,9 +173,7 @@ impl<'a> Stepper<'a> {
             zone,
             key: vec![0; system.layout.key_words()],
         };
-        stepper.shape.load(system, 0..=system.clocks() as u16, &stepper.m.cells);
-        stepper.shape.number();
-        stepper.shape.describe(system, &mut stepper.source.frame);
+        stepper.place_all();
         stepper
     }
 
@@ -191,8 +190,7 @@ impl<'a> Stepper<'a> {
     /// Makes `state` the one that steps start from. Its extent may have come with a name.
     #[inline(always)]
     pub fn load(&mut self, state: State<'_>, name: Option<Name>) {
-        self.m.load(state.key);
-        self.place(state.key);
+        self.load_key(state.key);
         if self.system.clocks() == 0 {
             return;
         } else if self.system.pairs.is_empty() && self.record.is_none() {
@@ -234,28 +232,37 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    /// Brings the crowd and the shape up to date with the machine's state, which has this key.
+    /// Loads the machine, and moves the processes whose locations differ from the last state's.
     #[inline(always)]
-    fn place(&mut self, key: &[u64]) {
+    fn load_key(&mut self, key: &[u64]) {
         let (system, first) = (self.system, self.system.program.location_cell(0));
-        let active = self.shape.active_word();
-        system.layout.update(
-            &mut self.placed,
+        let (crowd, shape) = (&mut self.crowd, &mut self.shape);
+        let active = shape.active_word();
+        self.m.load_noting(
             key,
-            |locations| locations,
             #[inline(always)]
-            |cell, location| {
-                self.crowd.go(&system.program.locations[cell - first][location as usize]);
-                self.shape.load(
-                    system,
-                    system.clocks_of[cell - first].iter().copied(),
-                    &self.m.cells,
-                );
+            |cell, cells| {
+                let process = cell.wrapping_sub(first);
+                if let Some(locations) = system.program.locations.get(process) {
+                    crowd.go(&locations[cells[cell] as usize]);
+                    shape.load(system, system.clocks_of[process].iter().copied(), cells);
+                }
             },
         );
-        if active.is_none() || active != self.shape.active_word() {
-            self.shape.number();
+        if active.is_none() || active != shape.active_word() {
+            shape.number();
         }
+    }
+
+    /// Makes the machine's state, which need not be a loaded one, the source of steps.
+    fn place_all(&mut self) {
+        let (system, cells) = (self.system, &self.m.cells);
+        for process in 0..system.program.locations.len() as u32 {
+            self.crowd.go(system.program.location(process, cells));
+        }
+        self.shape.load(system, 0..=system.clocks() as u16, cells);
+        self.shape.number();
+        self.shape.describe(system, &mut self.source.frame);
     }
 
     fn is_stuck(&self) -> bool {

@@ -38,20 +38,12 @@ impl Stepper<'_> {
             self.start_here(reads_clocks, out)?;
             self.m.undo();
         }
-        Ok(())
-    }
-
-    /// Makes the machine's state, which is not a loaded one, the source of steps.
-    fn load_locations(&mut self) -> Result<(), Failed> {
-        let mut key = self.key.clone();
-        self.m.pack(&mut key)?;
-        self.place(&key);
-        self.shape.describe(self.system, &mut self.source.frame);
+        self.place_all();
         Ok(())
     }
 
     fn meets_invariants(&mut self) -> Result<bool, Failed> {
-        self.load_locations()?;
+        self.place_all();
         let holds = self.source.evaluate(self.system, &mut self.m, self.crowd.urgent)?;
         self.source.localise();
         Ok(holds
@@ -61,7 +53,7 @@ impl Stepper<'_> {
 
     fn start_here(&mut self, reads_clocks: bool, out: &mut Successors) -> Result<(), Failed> {
         let network = self.system.program.network;
-        self.load_locations()?;
+        self.place_all();
         let origin = Zone::origin(self.system.kernels, self.source.frame.clocks.len() - 1);
         self.zone.copy_from(&origin);
         let mut waits = false;
