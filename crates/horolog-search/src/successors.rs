@@ -271,9 +271,11 @@ impl Successors {
     ) -> impl Iterator<Item = (&[u64], Extent<'_>, bool)> {
         debug_assert_eq!(key_words, self.key_words);
         let mut start = 0;
-        self.keys.chunks_exact(key_words).zip(&self.entries).map(
+        let (mut keys, mut entries) = (&self.keys[..], self.entries.iter());
+        std::iter::from_fn(
             #[inline(always)]
-            move |(key, entry)| {
+            move || {
+                let (entry, key) = (entries.next()?, keys.split_off(..key_words)?);
                 let extent = match (entry.name, &self.dictionary) {
                     (Some(name), _) if names => Extent::Named(name),
                     (Some(name), Some(dictionary)) => Extent::Words(dictionary.get(name)),
@@ -282,7 +284,7 @@ impl Successors {
                         &self.extents[std::mem::replace(&mut start, entry.end)..entry.end],
                     ),
                 };
-                (key, extent, entry.greatest)
+                Some((key, extent, entry.greatest))
             },
         )
     }

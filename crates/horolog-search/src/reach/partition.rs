@@ -31,11 +31,14 @@ impl Brood {
     #[inline(always)]
     pub fn offers(&self, key_words: usize) -> impl Iterator<Item = Offer<'_>> {
         let (parent, depth) = (self.parent, self.depth);
-        self.states.parts(key_words, self.names).enumerate().map(
+        let (mut parts, mut index) = (self.states.parts(key_words, self.names), 0);
+        std::iter::from_fn(
             #[inline(always)]
-            move |(index, (key, extent, greatest))| {
+            move || {
+                let (key, extent, greatest) = parts.next()?;
                 let link = Link::new(parent, index);
-                Offer { hash: Hash::of(key), key, extent, link, depth, greatest }
+                index += 1;
+                Some(Offer { hash: Hash::of(key), key, extent, link, depth, greatest })
             },
         )
     }

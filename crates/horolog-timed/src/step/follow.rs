@@ -140,6 +140,13 @@ impl Stepper<'_> {
         effects.first()
     }
 
+    /// Whether a glance at the open zone shows that a plan's guard cannot hold.
+    #[inline]
+    pub(super) fn rules_out(&self, pick: u32) -> bool {
+        let guard = &self.plans.details[pick as usize].guard;
+        !guard.iter().all(|&atom| self.zone.admits(self.shape.localise(atom)))
+    }
+
     #[inline(never)]
     fn follow_plan(
         &mut self,
@@ -154,7 +161,7 @@ impl Stepper<'_> {
         }
         let details = &self.plans.details[index];
         let localise = |&atom| self.shape.localise(atom);
-        if self.is_zone_open && !details.guard.iter().all(|atom| self.zone.admits(localise(atom))) {
+        if self.is_zone_open && self.rules_out(pick) {
             return Ok(());
         }
         let mut is_noted = *all_enabled;

@@ -59,7 +59,7 @@ impl Stepper<'_> {
         all.entry((source, effect)).and_modify(route).or_default();
     }
 
-    /// Takes a plan's step along its route, if there is one.
+    /// Takes a plan's step if that needs no route or has one, and tells whether it did.
     #[inline(never)]
     pub(super) fn follow_route(
         &mut self,
@@ -68,6 +68,12 @@ impl Stepper<'_> {
         out: &mut Successors,
     ) -> bool {
         self.open_zone();
+        if self.rules_out(pick) {
+            if !self.has_overflowed() {
+                self.memo.learn(effect, None, out);
+            }
+            return true;
+        }
         let known = self.memo.frame().and_then(|frame| self.routes.all.get(&(frame, effect)));
         let Some(Some(route)) = known else { return false };
         let narrowed = route.guard.iter().any(|&atom| !self.zone.implies(atom));
