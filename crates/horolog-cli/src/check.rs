@@ -43,6 +43,9 @@ pub struct Arguments {
     /// Write a file for `horolog verify` into this folder, for each verdict that has evidence
     #[arg(long, value_name = "DIR")]
     evidence: Option<PathBuf>,
+    /// Have the independent checker confirm each verdict from its evidence
+    #[arg(long)]
+    certify: bool,
     #[command(flatten)]
     reports: reports::Arguments,
     #[command(flatten)]
@@ -54,6 +57,7 @@ pub struct Arguments {
 impl Arguments {
     fn options(&self) -> Options {
         let mut options = self.limits.options();
+        (options.evidence, options.certify) = (self.evidence.is_some(), self.certify);
         self.search.apply(&mut options);
         self.liveness.apply(&mut options);
         options

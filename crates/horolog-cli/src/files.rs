@@ -48,19 +48,25 @@ pub fn check_output(path: &Path) -> Result<(), Failure> {
 /// Writes `path` whole or not at all. What is no plain file, such as a pipe, is written in place,
 /// and `-` is standard output.
 pub fn write(path: &Path, text: &str) -> Result<(), Failure> {
+    write_with(path, &|sink| sink.write_all(text.as_bytes()))
+}
+
+/// As [`write`], with what `fill` writes.
+fn write_with(path: &Path, fill: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let create = |path: &Path| fill(&mut fs::File::create(path)?);
     check_output(path)?;
     if path.as_os_str() == "-" || is_stream(path, Handle::stdout()) {
-        return delivered(io::stdout().write_all(text.as_bytes()));
+        return delivered(fill(&mut io::stdout()));
     }
     let failure = |cause| Failure::File(path.into(), cause);
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, text).map_err(failure);
+        return create(path).map_err(failure);
     }
     // A link stays one, and the file behind it is replaced.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let draft = target.with_added_extension(format!("{}.part", std::process::id()));
-    fs::write(&draft, text)
+    create(&draft)
         .and_then(|()| old.map_or(Ok(()), |old| fs::set_permissions(&draft, old.permissions())))
         .and_then(|()| fs::rename(&draft, &target))
         .map_err(|cause| {
@@ -91,9 +97,10 @@ impl EvidenceFolder {
     }
 
     pub fn file(&mut self, index: usize, outcome: &Outcome) -> Filed {
-        let path = &self.paths[index];
-        write(path, &outcome.evidence()?)
+        let file = outcome.evidence_file()?;
+        let path = self.paths[index].with_extension(file.extension());
+        write_with(&path, &|sink| file.write_to(sink))
             .map_err(|failure| self.failure.get_or_insert(failure).text())?;
-        Ok(path.clone())
+        Ok(path)
     }
 }

@@ -58,6 +58,7 @@ pub fn outcome(outcome: &Outcome, filed: Option<&Filed>) -> Value {
     if let Some(details) = &outcome.polynomial {
         polynomial::add_json(details, &mut result);
     }
+    crate::verify::add_json(outcome, &mut result);
     match filed {
         Some(Ok(path)) => result["evidence"] = json!(path.display().to_string()),
         Some(Err(reason)) => result["no_evidence"] = json!(reason),

@@ -61,7 +61,11 @@ pub fn print(
         Ok(path) => format!("evidence: {}", path.display()),
         Err(reason) => format!("no evidence: {reason}"),
     });
-    for line in explanation(outcome, is_net).into_iter().chain(evidence) {
+    for line in explanation(outcome, is_net)
+        .into_iter()
+        .chain(evidence)
+        .chain(crate::verify::lines(outcome))
+    {
         let _ = write!(text, "\n  {}", plain(&line));
     }
     if let Some(warning) = &outcome.warning {

@@ -1,5 +1,6 @@
 //! The envelope that all kinds of evidence share.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -39,12 +40,19 @@ struct Header {
     version: u64,
 }
 
-/// A claim about a query on a model, with its proof.
+/// The keys that say what a file is, and which model it is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Evidence {
+pub(crate) struct Envelope {
     #[serde(flatten)]
     header: Header,
     model_sha256: String,
+}
+
+/// A claim about a query on a `.pita` model, with its proof.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    #[serde(flatten)]
+    envelope: Envelope,
     /// The query, as text.
     pub query: String,
     /// The verdict.
@@ -64,11 +72,49 @@ fn fingerprint(model: &str) -> String {
     format!("{:x}", hash.finalize())
 }
 
+pub(crate) fn damaged(error: impl std::fmt::Display) -> Rejection {
+    Rejection(format!("the file is damaged or no evidence: {error}"))
+}
+
+/// The JSON value that the bytes start with.
+fn first_value<T: DeserializeOwned>(json: &[u8]) -> Result<T, Rejection> {
+    T::deserialize(&mut serde_json::Deserializer::from_slice(json)).map_err(damaged)
+}
+
+impl Envelope {
+    pub fn new(model: &str) -> Self {
+        let header = Header { format: FORMAT.into(), version: VERSION };
+        Self { header, model_sha256: fingerprint(model) }
+    }
+
+    /// Reads a JSON object that has an envelope for the model with this text.
+    pub fn open<T: DeserializeOwned>(json: &[u8], model: &str) -> Result<T, Rejection> {
+        // The header comes first, since another version may have any shape.
+        let Header { format, version } = first_value(json)?;
+        if format != FORMAT {
+            return Err(Rejection(format!("the file has the format {format:?}, not {FORMAT:?}")));
+        }
+        if version != VERSION {
+            return Err(Rejection(format!(
+                "the file has version {version} of the format, and only version {VERSION} is known"
+            )));
+        }
+        let envelope: Self = first_value(json)?;
+        if envelope.model_sha256 != fingerprint(model) {
+            return Err(Rejection(
+                "the evidence is for another model, or the model has been edited since, or its \
+                 constants were set to other values"
+                    .into(),
+            ));
+        }
+        serde_json::from_slice(json).map_err(damaged)
+    }
+}
+
 impl Evidence {
     /// Evidence about the model with this text.
     pub fn new(model: &str, query: String, verdict: Claim, proof: Proof) -> Self {
-        let header = Header { format: FORMAT.into(), version: VERSION };
-        Self { header, model_sha256: fingerprint(model), query, verdict, proof }
+        Self { envelope: Envelope::new(model), query, verdict, proof }
     }
 
     /// The text of its file.
@@ -78,23 +124,6 @@ impl Evidence {
 
     /// Reads a file that is to be about the model with this text. The proof is not yet checked.
     pub fn read(json: &str, model: &str) -> Result<Self, Rejection> {
-        let damaged = |error| Rejection(format!("the file is damaged or no evidence: {error}"));
-        // The header comes first, since another version may have any shape.
-        let Header { format, version } = serde_json::from_str(json).map_err(damaged)?;
-        if format != FORMAT {
-            return Err(Rejection(format!("the file has the format {format:?}, not {FORMAT:?}")));
-        }
-        if version != VERSION {
-            return Err(Rejection(format!(
-                "the file has version {version} of the format, and only version {VERSION} is known"
-            )));
-        }
-        let evidence: Self = serde_json::from_str(json).map_err(damaged)?;
-        if evidence.model_sha256 != fingerprint(model) {
-            return Err(Rejection(
-                "the evidence is for another model, or the model has been edited since".into(),
-            ));
-        }
-        Ok(evidence)
+        Envelope::open(json.as_bytes(), model)
     }
 }

@@ -12,7 +12,7 @@ mod threads;
 
 pub use budget::{Budget, Limit, Stats};
 pub use emptiness::{Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness};
-pub use reach::{End, ReachOptions, Reached, SearchOrder, reach};
+pub use reach::{End, ReachOptions, Reached, SearchOrder, reach, reach_listing};
 pub use space::{Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace};
 pub use store::{Atomics, Dictionary, Name};
 pub use successors::{Successor, Successors};

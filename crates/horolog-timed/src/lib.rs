@@ -6,6 +6,7 @@
 //! `schedule`).
 
 mod analysis;
+mod certificate;
 mod code;
 mod entry;
 mod firing;
@@ -21,6 +22,7 @@ mod space;
 mod step;
 mod system;
 
+pub use certificate::{ClockFrame, Cover, Frames};
 pub use query::{
     Claim, Decompose, Divergence, Finding, Flaw, Lint, Options, Trace, Verdict, Warning, Zeno,
     ZoneNode, check, lint, optimise, refute, zone_graph,

@@ -27,6 +27,7 @@
 //! [`Observer`]. [`Options`] holds the limits and a [`Cancel`] handle.
 
 mod draw;
+mod evidence;
 mod lint;
 mod message;
 mod model;
@@ -43,6 +44,7 @@ mod verify;
 mod watch;
 
 pub use draw::{Drawing, Medium, NoPicture};
+pub use evidence::{Confirmation, EvidenceFile};
 pub use horolog_read::did_you_mean;
 pub use horolog_search::{Emptiness, SearchOrder, Stats};
 pub use horolog_timed::{

@@ -39,6 +39,8 @@ pub struct Options {
     pub reductions: bool,
     /// Whether outcomes on timed automata and nets are to carry evidence; by default, no.
     pub evidence: bool,
+    /// Whether the independent checker is to confirm each verdict; by default, no.
+    pub certify: bool,
     /// Use all threads even on a small model. That is slower, and serves to test them.
     #[doc(hidden)]
     pub eager_threads: bool,
@@ -64,6 +66,7 @@ impl Default for Options {
             no_subsumption: false,
             reductions: true,
             evidence: false,
+            certify: false,
             eager_threads: false,
             eager_local_time: false,
             cancel: Cancel::default(),
@@ -87,7 +90,8 @@ impl Options {
         if self.eager_threads {
             (reach.solo_states, emptiness.solo_states) = (0, 0);
         }
-        let Self { zeno, divergence, decompose, evidence, reductions, .. } = *self;
+        let Self { zeno, divergence, decompose, reductions, .. } = *self;
+        let evidence = self.evidence || self.certify;
         horolog_timed::Options {
             reach,
             emptiness,

@@ -60,6 +60,9 @@ pub struct Outcome {
     /// On a `.pita` model, the run and the exact values.
     pub polynomial: Option<pita::Details>,
     pub(crate) evidence: Result<Box<Evidence>, &'static str>,
+    pub(crate) certificate: Option<Result<crate::EvidenceFile, String>>,
+    /// What the independent checker says of the verdict, if it was asked.
+    pub confirmation: Option<crate::Confirmation>,
     /// The reductions that its searches used, and why they did without the others.
     pub reductions: Reductions,
     /// The work of its searches. Queries that share a search each report all of it.
@@ -70,14 +73,17 @@ pub struct Outcome {
 
 impl Outcome {
     /// The text of a file that [`Model::verify`](crate::Model::verify) accepts as proof of the
-    /// verdict, or why there is none.
+    /// verdict on a `.pita` model, or why there is none. [`evidence_file`](Self::evidence_file)
+    /// serves all models.
     pub fn evidence(&self) -> Result<String, &'static str> {
         self.evidence.as_deref().map(Evidence::to_json).map_err(|&why| why)
     }
 
     pub(crate) fn new(query: String, verdict: Verdict) -> Self {
         let evidence = Err(match verdict.is_decided() {
-            true => "only runs of `.pita` models are written as evidence",
+            true => {
+                "on timed automata and nets, only `evidence_file` gives it, and only with `Options::evidence`"
+            }
             false => "the query has no answer",
         });
         Self {
@@ -87,6 +93,8 @@ impl Outcome {
             warning: None,
             polynomial: None,
             evidence,
+            certificate: None,
+            confirmation: None,
             reductions: Reductions::default(),
             stats: Stats::default(),
             elapsed: Duration::ZERO,

@@ -72,7 +72,9 @@ impl<'a> Queries<'a> {
     /// nothing.
     pub fn check(&self, options: &Options, observer: &mut dyn Observer) -> Vec<Outcome> {
         watched(self.len(), options, observer, |budget, report| {
-            self.answer(options, budget, report)
+            self.answer(options, budget, &mut |index, outcome| {
+                report(index, self.confirmed(index, outcome, options, budget))
+            })
         })
     }
 
@@ -116,17 +118,14 @@ impl<'a> Queries<'a> {
             budget,
             &mut |query, finding| {
                 let (index, finding) = (parsed[query].0, optimised(queries[query], finding));
-                report(
-                    index,
-                    Outcome::from_finding(self.texts[index].text(), finding, &self.sources),
-                );
+                report(index, self.outcome(index, (finding, &self.sources), options, budget));
             },
         );
         for (index, query) in claims {
             let mut sources = self.sources.clone();
             let finding = temporal::check(document, &query, &mut sources, options, budget);
             let finding = optimised(&query, finding);
-            report(index, Outcome::from_finding(self.texts[index].text(), finding, &sources));
+            report(index, self.outcome(index, (finding, &sources), options, budget));
         }
     }
 }

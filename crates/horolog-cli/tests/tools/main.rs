@@ -2,6 +2,7 @@
 
 mod constants;
 mod drawing;
+mod evidence;
 mod lint;
 mod manners;
 mod reports;

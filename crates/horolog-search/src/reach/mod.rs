@@ -82,6 +82,20 @@ pub fn reach(space: &dyn StateSpace, options: &ReachOptions, budget: &Budget) ->
     report(&partitions, result)
 }
 
+/// As [`reach`]. If that exhausts the space, `visit` then gets every maximal state.
+pub fn reach_listing(
+    space: &dyn StateSpace,
+    options: &ReachOptions,
+    budget: &Budget,
+    visit: &mut dyn FnMut(crate::State<'_>),
+) -> Reached {
+    let (partitions, result) = explore(space, options, budget);
+    for Partition { states, .. } in partitions.iter().filter(|_| result.is_ok()) {
+        states.iter().for_each(|stored| visit(states.state(&stored)));
+    }
+    report(&partitions, result)
+}
+
 fn report(partitions: &[Partition<'_>], result: Result<(), Interruption>) -> Reached {
     let trails: Vec<&Trail> = partitions.iter().map(|partition| &partition.trail).collect();
     let noted = partitions.iter().flat_map(|partition| &partition.noted);

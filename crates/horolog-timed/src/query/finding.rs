@@ -35,6 +35,8 @@ pub struct Finding {
     pub run: Option<Box<Run>>,
     /// Why the answer says less than it seems to.
     pub warning: Option<Box<Warning>>,
+    /// The states of the complete search that an `E<>` or `A[]` rests on, if evidence is wanted.
+    pub cover: Option<std::sync::Arc<crate::Cover>>,
     /// What its searches made of each reduction.
     pub reductions: Box<Reductions>,
     /// The work of the searches that it took, shared ones in full.
@@ -51,6 +53,7 @@ impl Finding {
             verdict,
             run,
             warning: None,
+            cover: None,
             reductions: Box::default(),
             stats,
             elapsed: Duration::ZERO,

@@ -274,7 +274,9 @@ fn answer(
             let verdict = |holds| if holds { Verdict::Satisfied } else { Verdict::Violated };
             let finding = match outcome {
                 Outcome::Reached(run) => Finding::new(verdict(possibly), Some(*run)),
-                Outcome::Collected { .. } => Finding::new(verdict(!possibly), None),
+                Outcome::Collected { cover, .. } => {
+                    Finding { cover, ..Finding::new(verdict(!possibly), None) }
+                }
                 Outcome::Failed(finding) => finding,
             };
             report(index, finding.costing(cost));

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
@@ -13,9 +14,10 @@ use super::value_set::ValueSet;
 use super::{Checker, Cost, Finding, Setback, Verdict};
 use crate::analysis::clock_bounds::Demand;
 use crate::analysis::needs::Needs;
+use crate::certificate::{Cover, reach_covering};
 use crate::code::Fault;
 use crate::predicate::Formula;
-use crate::reduce::{Reduction, local_time};
+use crate::reduce::{Reduction, Usage, local_time};
 use crate::replay::Replay;
 use crate::run::{Ending, Run};
 use crate::space::Space;
@@ -31,6 +33,8 @@ pub(super) enum Outcome {
         idles_from: i64,
         /// Stopwatches may have added values.
         approximate: bool,
+        /// The stored states, if they are wanted as evidence.
+        cover: Option<Arc<Cover>>,
     },
     Failed(Finding),
 }
@@ -119,8 +123,15 @@ impl Checker<'_> {
         // Steps that were put in order are walked where no other reduction leaves any out.
         let unpruned = LazyCell::new(|| self.system(&demand).expect("it was set up before"));
         let whole = || Space { system: &unpruned, ..space };
-        let local_time::Search { mut reached, usage, reordered } =
-            local_time::reach(space, &whole, &tests, self.options, *objection);
+        let mut cover = None;
+        let local_time::Search { mut reached, usage, reordered } = if self.options.evidence {
+            let is_kept = mode.all.iter().any(|one| one.goal.collect.is_none());
+            let reached = reach_covering(space, &self.options.reach, is_kept.then_some(&mut cover));
+            let usage = Usage::Unused("its zones are no evidence");
+            local_time::Search { reached, usage, reordered: Default::default() }
+        } else {
+            local_time::reach(space, &whole, &tests, self.options, *objection)
+        };
         let exhausted = reached.end == End::Exhausted;
         let mut setback = None;
         match reached.end {
@@ -172,6 +183,7 @@ impl Checker<'_> {
                     values,
                     idles_from: one.idles_from.load(Relaxed),
                     approximate,
+                    cover: cover.clone(),
                 })
             } else if let Some(Setback::Final(finding)) = &setback {
                 Some(Outcome::Failed(finding.clone()))

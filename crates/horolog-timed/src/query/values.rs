@@ -212,7 +212,7 @@ impl Checker<'_> {
         round: u32,
     ) -> Result<Option<String>, Finding> {
         let (values, idles_from, approximate) = match outcome {
-            Outcome::Collected { values, idles_from, approximate } => {
+            Outcome::Collected { values, idles_from, approximate, .. } => {
                 (values, idles_from, approximate)
             }
             Outcome::Failed(finding) => return Err(finding),

@@ -6,6 +6,7 @@
 mod campaign;
 mod compare;
 mod digraph;
+mod evidence;
 mod generate;
 mod liveness;
 mod local_time;

@@ -61,7 +61,6 @@ pub(crate) fn reach<'a>(
     objection: Option<&'static str>,
 ) -> Search {
     let objection = (!options.reductions).then_some("reductions are off").or(objection);
-    let objection = objection.or(options.evidence.then_some("its zones are no evidence"));
     let mut race = Race { space, options, found: Vec::new(), visited: 0 };
     let mut ties = None;
     let (mut usage, mut winner) = (Usage::Unused("the search was too short to gain"), None);

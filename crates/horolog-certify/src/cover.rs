@@ -1,0 +1,52 @@
+//! The states of a complete search as an invariant.
+
+use std::io::{self, Write};
+
+use horolog_evidence::network::{
+    Bound, ClockBounds, Field, FrameRecord, Nodes, Opening, Record, Writer,
+};
+use horolog_timed::{ClockFrame, Cover, Finding};
+
+use crate::{Lack, Part};
+
+/// The nodes in one record.
+pub(crate) const BATCH: usize = 4096;
+
+pub(crate) fn part(finding: &Finding) -> Result<Part, Lack> {
+    let lack = || Lack::Unavailable("the search that gave the verdict left no invariant".into());
+    finding.cover.clone().map(Part::Cover).ok_or_else(lack)
+}
+
+pub(crate) fn frame_record(frame: &ClockFrame) -> FrameRecord {
+    let clocks = frame.clocks.iter().map(|&(clock, it)| {
+        (clock.into(), ClockBounds { lower: it.lower.max(-1), upper: it.upper.max(-1) })
+    });
+    let cuts = frame.cuts.iter().map(|cut| {
+        let code = Bound::code(Some((cut.bound.constant(), cut.bound.is_strict())));
+        (cut.left.into(), cut.right.into(), code)
+    });
+    FrameRecord { clocks: clocks.collect(), cuts: cuts.collect() }
+}
+
+pub(crate) fn write(cover: &Cover, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    let field = |&(cell, (word, shift, bits, zero))| (cell, Field { word, shift, bits, zero });
+    let (fields, key_words) = (cover.fields.iter().map(field).collect(), cover.key_words);
+    writer.put(&Record::Invariant(Opening { fields, key_words, period: 1 }))?;
+    cover.frames.iter().try_for_each(|frame| writer.put(&Record::Frame(frame_record(frame))))?;
+    cover.for_each_zone(|frame, zone| {
+        let clocks = 0..zone.clocks() as u16 + 1;
+        let mut codes = Vec::with_capacity(clocks.len().pow(2));
+        for left in clocks.clone() {
+            codes.extend(clocks.clone().map(|right| {
+                let bound = zone.bound(left, right);
+                Bound::code(bound.is_finite().then(|| (bound.constant(), bound.is_strict())))
+            }));
+        }
+        writer.put(&Record::Zone(frame, codes))
+    })?;
+    for (keys, zones) in cover.keys.chunks(BATCH * key_words).zip(cover.zones.chunks(BATCH)) {
+        let nodes = Nodes { keys: keys.into(), zones: zones.into(), numbers: Vec::new() };
+        writer.put(&Record::Nodes(nodes))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,228 @@
+//! The maximal states of a complete reachability search, kept after its end.
+
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use hashbrown::HashTable;
+use horolog_search::{End, ReachOptions, Reached, State, reach, reach_listing};
+use horolog_zone::{ClockBounds, Constraint, Kernels, Zone};
+
+use super::ClockFrame;
+use crate::space::Space;
+use crate::system::System;
+
+/// How the profiles of some keys are read.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Shape {
+    frame: u32,
+    /// The sides of the cuts, in local clocks.
+    walls: Vec<Constraint>,
+}
+
+/// Rows of words, each with a tag, numbered from 0.
+#[derive(Default)]
+struct Rows {
+    words: Vec<u64>,
+    /// Each row's tag, and where it ends.
+    ends: Vec<(u32, usize)>,
+    numbers: HashTable<(u32, u32)>,
+    hasher: foldhash::fast::RandomState,
+}
+
+impl Rows {
+    #[inline]
+    fn get(&self, number: usize) -> (u32, &[u64]) {
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before].1);
+        (self.ends[number].0, &self.words[start..self.ends[number].1])
+    }
+
+    #[inline]
+    fn add(&mut self, tag: u32, row: &[u64]) -> u32 {
+        // The table holds the hashes, so that growing it reads no row.
+        let hash = self.hasher.hash_one((tag, row)) as u32;
+        let spread = |&(hash, _): &(u32, u32)| u64::from(hash) << 32 | u64::from(hash);
+        let same = |&(it, at): &(u32, u32)| it == hash && self.get(at as usize) == (tag, row);
+        let new = (hash, self.ends.len() as u32);
+        if let Some(&(_, known)) = self.numbers.find(spread(&new), same) {
+            return known;
+        }
+        self.words.extend_from_slice(row);
+        self.ends.push((tag, self.words.len()));
+        self.numbers.insert_unique(spread(&new), new, spread);
+        new.1
+    }
+}
+
+/// Symbolic states that hold the initial ones and cover their own successors.
+pub struct Cover {
+    /// For each cell that has one, its field in a key: the word, the lowest bit, the number of bits
+    /// and the value of all-zero bits. After the network's cells come the processes' locations,
+    /// and the cell that is 1 in an initial state that breaks an invariant for good.
+    pub fields: Vec<(usize, (usize, u32, u32, i64))>,
+    /// The length of a key.
+    pub key_words: usize,
+    /// The key of each state, one after the other.
+    pub keys: Vec<u64>,
+    /// The number of each state's zone.
+    pub zones: Vec<u32>,
+    /// The frames of the zones.
+    pub frames: Vec<ClockFrame>,
+    kernels: Kernels,
+    shapes: Vec<Shape>,
+    /// Tagged with their shapes.
+    profiles: Rows,
+}
+
+impl std::fmt::Debug for Cover {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "a cover of {} states", self.zones.len())
+    }
+}
+
+impl Cover {
+    /// Visits the zones in the order of their numbers, each with the number of its frame.
+    ///
+    /// # Errors
+    /// With the first error of `visit`.
+    pub fn for_each_zone<E>(
+        &self,
+        mut visit: impl FnMut(u32, &Zone) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut zone, mut bounds) = (Zone::origin(self.kernels, 0), Vec::new());
+        (0..self.profiles.ends.len()).try_for_each(|number| {
+            let (shape, profile) = self.profiles.get(number);
+            let Shape { frame, walls } = &self.shapes[shape as usize];
+            bounds.clear();
+            bounds.push(ClockBounds::ZERO);
+            bounds.extend(self.frames[*frame as usize].clocks.iter().map(|clock| clock.1));
+            zone.read_profile(&bounds, profile);
+            let non_empty = zone.constrain(walls);
+            debug_assert!(non_empty, "the search has loaded this zone");
+            visit(*frame, &zone)
+        })
+    }
+}
+
+/// Makes a [`Cover`] of the states that it is given.
+struct Collector<'a> {
+    cover: Cover,
+    system: &'a System<'a>,
+    /// Only those after the network's are read from a key.
+    cells: Vec<i64>,
+    /// The bits of a key that are no variable's. They decide its shape.
+    mask: Vec<u64>,
+    /// Keys under that mask, and their shapes.
+    controls: Rows,
+    control_shapes: Vec<u32>,
+    control: Vec<u64>,
+    frames: HashMap<ClockFrame, u32>,
+    shapes: HashMap<Shape, u32>,
+    frame: ClockFrame,
+}
+
+fn intern<T: Clone + Eq + std::hash::Hash>(
+    item: &T,
+    numbers: &mut HashMap<T, u32>,
+    all: &mut Vec<T>,
+) -> u32 {
+    numbers.get(item).copied().unwrap_or_else(|| {
+        numbers.insert(item.clone(), all.len() as u32);
+        all.push(item.clone());
+        all.len() as u32 - 1
+    })
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(system: &'a System<'a>) -> Self {
+        let (program, key_words) = (system.program, system.layout.key_words());
+        let (variables, processes) = (program.location_cell(0), program.network.processes.len());
+        let mut mask = vec![if system.clocks() == 0 { 0 } else { u64::MAX }; key_words];
+        let mut fields = Vec::new();
+        for (number, cell) in (0..variables + processes).chain([system.stuck_cell]).enumerate() {
+            let field = system.layout.field_of(cell);
+            if cell < variables {
+                mask[field.word as usize] &= !(field.mask << field.shift);
+            }
+            if field.mask != 0 {
+                let bits = field.mask.count_ones();
+                fields.push((number, (field.word as usize, field.shift, bits, field.zero)));
+            }
+        }
+        let (keys, zones, frames, shapes, profiles) = Default::default();
+        let kernels = system.kernels;
+        Self {
+            cover: Cover { fields, key_words, keys, zones, frames, kernels, shapes, profiles },
+            system,
+            cells: system.layout.initial.clone(),
+            mask,
+            controls: Rows::default(),
+            control_shapes: Vec::new(),
+            control: Vec::new(),
+            frames: HashMap::default(),
+            shapes: HashMap::default(),
+            frame: ClockFrame::default(),
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, state: State<'_>) {
+        self.control.clear();
+        self.control.extend(state.key.iter().zip(&self.mask).map(|(word, mask)| word & mask));
+        let control = self.controls.add(0, &self.control) as usize;
+        if control == self.control_shapes.len() {
+            let shape = self.shape(state.key);
+            self.control_shapes.push(shape);
+        }
+        self.cover.keys.extend_from_slice(state.key);
+        self.cover.zones.push(self.cover.profiles.add(self.control_shapes[control], state.extent));
+    }
+
+    fn shape(&mut self, key: &[u64]) -> u32 {
+        let Self { system, cells, frame, cover, .. } = self;
+        let first = system.program.location_cell(0);
+        (first..cells.len()).for_each(|cell| cells[cell] = system.layout.read(key, cell));
+        let entries = (1..=system.clocks() as u16).map(|clock| (clock, system.entry(clock, cells)));
+        let active = entries.filter(|(_, entry)| entry.is_active());
+        frame.clocks.clear();
+        frame
+            .clocks
+            .extend(active.map(|(clock, entry)| (clock, system.scale.view().bounds(entry))));
+        let mut walls = Vec::new();
+        if !system.pairs.is_empty() {
+            let here =
+                system.cuts_at.iter().zip(&cells[first..]).flat_map(|(all, &at)| &all[at as usize]);
+            let cuts = BTreeSet::from_iter(here.chain(&system.cuts_everywhere)).into_iter();
+            frame.cuts =
+                cuts.map(|&(pair, at)| system.pairs[pair as usize].cuts[at as usize]).collect();
+        }
+        let local = |clock| frame.clocks.partition_point(|active| active.0 <= clock) as u16;
+        for pair in &system.pairs {
+            let cut = |cell: usize| (cells[cell] as usize).checked_sub(1).map(|at| pair.cuts[at]);
+            let sides = cut(pair.holds_cell)
+                .into_iter()
+                .chain(cut(pair.fails_cell).map(Constraint::complement));
+            walls.extend(sides.map(|it| Constraint {
+                left: local(it.left),
+                right: local(it.right),
+                ..it
+            }));
+        }
+        let frame = intern(frame, &mut self.frames, &mut cover.frames);
+        intern(&Shape { frame, walls }, &mut self.shapes, &mut cover.shapes)
+    }
+}
+
+/// A reachability search. If it is complete, the states that it leaves go to `cover`.
+pub(crate) fn reach_covering(
+    space: Space<'_>,
+    options: &ReachOptions,
+    cover: Option<&mut Option<Arc<Cover>>>,
+) -> Reached {
+    let Some(cover) = cover else { return reach(&space, options, space.budget) };
+    let mut collector = Collector::new(space.system);
+    let reached = reach_listing(&space, options, space.budget, &mut |state| collector.add(state));
+    *cover = (reached.end == End::Exhausted).then(|| collector.cover.into());
+    reached
+}

@@ -1,0 +1,15 @@
+//! What a proof of a verdict is made from: the states of a complete search, and clock bounds.
+
+mod cover;
+mod frames;
+
+pub use cover::Cover;
+pub(crate) use cover::reach_covering;
+pub use frames::{ClockFrame, Frames};
+
+impl crate::Time {
+    /// The fraction itself.
+    pub fn exact(&self) -> &dashu::rational::RBig {
+        &self.0
+    }
+}
