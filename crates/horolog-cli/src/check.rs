@@ -9,6 +9,7 @@ use horolog::{Observer, Options, Outcome, Progress, Queries};
 use crate::files::{EvidenceFolder, Filed};
 use crate::input::{Limits, ModelFile};
 use crate::messages::{self, Failure, delivered};
+use crate::munta::{self, EvidenceFormat};
 use crate::progress::{Spinner, cancel_on_interrupt};
 use crate::queries::QueryList;
 use crate::{Status, json, liveness, reports, search, text};
@@ -43,6 +44,9 @@ pub struct Arguments {
     /// Write a file for `horolog verify` into this folder, for each verdict that has evidence
     #[arg(long, value_name = "DIR")]
     evidence: Option<PathBuf>,
+    /// Whom the evidence is written for [default: horolog]
+    #[arg(long, value_enum, value_name = "FORMAT", requires = "evidence")]
+    evidence_format: Option<EvidenceFormat>,
     /// Have the independent checker confirm each verdict from its evidence
     #[arg(long)]
     certify: bool,
@@ -89,7 +93,9 @@ impl Observer for Printer {
     }
 
     fn outcome(&mut self, index: usize, outcome: &Outcome) {
-        self.filed[index] = self.folder.as_mut().map(|folder| folder.file(index, outcome));
+        if let Some(folder) = &mut self.folder {
+            self.filed[index] = Some(folder.file(index, outcome));
+        }
         let Some(slot) = self.waiting.get_mut(index) else { return };
         *slot = Some(outcome.clone());
         while let Some(outcome) = self.waiting.get_mut(self.printed).and_then(Option::take) {
@@ -134,7 +140,19 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
         filed,
         result: Ok(()),
     };
-    let outcomes = queries.check(&options, &mut printer);
+    let for_munta = arguments.evidence_format == Some(EvidenceFormat::Munta);
+    let outcomes = match printer.folder.take_if(|_| for_munta) {
+        Some(mut folder) => {
+            let outcomes =
+                munta::check(&queries, &options, &mut folder, |index, outcome, filed| {
+                    printer.filed[index] = Some(filed);
+                    printer.outcome(index, outcome);
+                });
+            printer.folder = Some(folder);
+            outcomes
+        }
+        None => queries.check(&options, &mut printer),
+    };
     drop(printer.spinner);
     if arguments.json {
         printer.result = json::print(&outcomes, &printer.filed);

@@ -47,8 +47,8 @@ pub fn check_output(path: &Path) -> Result<(), Failure> {
 
 /// Writes `path` whole or not at all. What is no plain file, such as a pipe, is written in place,
 /// and `-` is standard output.
-pub fn write(path: &Path, text: &str) -> Result<(), Failure> {
-    write_with(path, &|sink| sink.write_all(text.as_bytes()))
+pub fn write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Failure> {
+    write_with(path, &|sink| sink.write_all(text.as_ref()))
 }
 
 /// As [`write`], with what `fill` writes.
@@ -81,7 +81,7 @@ pub type Filed = Result<PathBuf, String>;
 /// Where `--evidence` puts its files.
 pub struct EvidenceFolder {
     /// For each query, the path of its file.
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// The first file that could not be written.
     pub failure: Option<Failure>,
 }

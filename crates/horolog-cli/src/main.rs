@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod convert;
 mod draw;
 mod files;
 mod input;
@@ -9,6 +10,7 @@ mod json;
 mod lint;
 mod liveness;
 mod messages;
+mod munta;
 mod polynomial;
 mod progress;
 mod queries;
@@ -47,6 +49,7 @@ enum Command {
     Simulate(simulate::Arguments),
     Lint(lint::Arguments),
     Verify(verify::Arguments),
+    Convert(convert::Arguments),
     Draw(draw::Arguments),
     Translate(translate::Arguments),
     Verifyta(verifyta::Arguments),
@@ -79,6 +82,7 @@ fn main() -> ExitCode {
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
         Command::Translate(arguments) => translate::run(&arguments),
         Command::Verifyta(arguments) => Ok(verifyta::run(&arguments)),

@@ -93,6 +93,10 @@ pub fn warn(text: &str) {
     emit_title(Level::WARNING.primary_title(text));
 }
 
+pub fn print_note(text: &str) {
+    emit_title(Level::NOTE.primary_title(text));
+}
+
 pub fn print_warnings(warnings: impl ExactSizeIterator<Item = Message>) {
     let more = warnings.len().saturating_sub(MAX_WARNINGS);
     warnings.take(MAX_WARNINGS).for_each(|warning| print(Level::WARNING, &warning));

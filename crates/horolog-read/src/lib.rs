@@ -33,6 +33,7 @@ use horolog_model::{Diagnostic, FileId, Network, Sources, Span};
 pub use constants::{Constant, constants};
 pub use query::{QueryText, query_file};
 pub use spelling::did_you_mean;
+pub use uppaal::xml_as_xta;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

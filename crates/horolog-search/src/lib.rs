@@ -11,7 +11,9 @@ mod successors;
 mod threads;
 
 pub use budget::{Budget, Limit, Stats};
-pub use emptiness::{Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness};
+pub use emptiness::{
+    Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness, rising_numbers,
+};
 pub use reach::{End, ReachOptions, Reached, SearchOrder, reach, reach_listing};
 pub use space::{Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace};
 pub use store::{Atomics, Dictionary, Name};

@@ -10,6 +10,7 @@ mod certificate;
 mod code;
 mod entry;
 mod firing;
+mod inclusion;
 mod predicate;
 mod program;
 mod query;
@@ -23,6 +24,7 @@ mod step;
 mod system;
 
 pub use certificate::{ClockFrame, Cover, Frames};
+pub use inclusion::{Aim, Covered, Uncovered, ZoneList, cover};
 pub use query::{
     Claim, Decompose, Divergence, Finding, Flaw, Lint, Options, Trace, Verdict, Warning, Zeno,
     ZoneNode, check, lint, optimise, refute, zone_graph,

@@ -26,12 +26,14 @@
 //! [`Queries`] takes queries from files and from the model too, and reports progress to an
 //! [`Observer`]. [`Options`] holds the limits and a [`Cancel`] handle.
 
+mod convert;
 mod draw;
 mod evidence;
 mod lint;
 mod message;
 mod model;
 mod model_text;
+mod munta;
 mod options;
 mod outcome;
 pub mod pita;
@@ -43,6 +45,7 @@ mod temporal;
 mod verify;
 mod watch;
 
+pub use convert::Conversion;
 pub use draw::{Drawing, Medium, NoPicture};
 pub use evidence::{Confirmation, EvidenceFile};
 pub use horolog_read::did_you_mean;
@@ -51,11 +54,12 @@ pub use horolog_timed::{
     Assignment, Choice, Decompose, Divergence, Ending, Lint, Move, Reduction, Reductions, Run,
     RunStep, Simulator, Snapshot, Time, Trace, Usage, Warning, Window, Zeno,
 };
-pub use horolog_write::{NoXtr, XtrVersion};
+pub use horolog_write::{NoXtr, Target, XtrVersion};
 pub use lint::{Flaw, Lints};
 pub use message::{Error, Message};
 pub use model::{Format, Model, read_text};
 pub use model_text::ModelText;
+pub use munta::{MuntaClaim, MuntaEvidence};
 pub use options::{Cancel, Options};
 pub use outcome::{Outcome, Verdict};
 pub use queries::Queries;

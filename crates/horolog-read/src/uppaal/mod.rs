@@ -4,6 +4,7 @@ mod automaton;
 pub(crate) mod constants;
 mod grammar;
 mod nta;
+mod restate;
 mod system;
 mod tree;
 mod xta;
@@ -13,6 +14,7 @@ use horolog_model::FileId;
 use crate::syntax::{Dialect, Parser};
 use crate::text::Text;
 use crate::{Document, Result, xml};
+pub use restate::xml_as_xta;
 use tree::Model;
 
 /// The names that the outermost element may have.

@@ -4,7 +4,9 @@
 //! `HOROLOG_SEEDS` sets the number of networks of each test, and `HOROLOG_FIRST_SEED` the first.
 
 mod campaign;
+mod certificate;
 mod compare;
+mod conversion;
 mod digraph;
 mod evidence;
 mod generate;
