@@ -167,7 +167,7 @@ fn assert_cut_short(output: &Output, reason: &str) {
 
 #[test]
 fn limits_keep_the_verdicts_already_reached() {
-    let queries = ["-q", "A[] a >= 0", "-q", "E<> a == 2", "--json"];
+    let queries = ["-q", "A[] a + b + c + d >= 0", "-q", "E<> a == 2", "--json"];
     for (limit, reason) in [
         ("--time-limit=2", "the time limit was reached"),
         ("--memory-limit=60MB", "the memory limit was reached"),
@@ -183,10 +183,12 @@ fn an_interrupt_keeps_the_verdicts_already_reached() {
 
     // The clock gives the second query a search of its own, so the first is printed before it ends.
     let folder = folder_with("m.xta", format!("clock x; {HUGE}"));
-    let mut child =
-        command(folder.path(), &["m.xta", "-q", "A[] a < 0", "-q", "A[] a >= 0 || x < 5"])
-            .spawn()
-            .unwrap();
+    let mut child = command(
+        folder.path(),
+        &["m.xta", "-q", "A[] a < 0", "-q", "A[] a + b + c + d >= 0 || x < 5"],
+    )
+    .spawn()
+    .unwrap();
     let (mut stdout, mut text) = (BufReader::new(child.stdout.take().unwrap()), String::new());
     stdout.read_line(&mut text).unwrap();
     let kill = Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status();

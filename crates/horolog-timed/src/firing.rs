@@ -162,14 +162,27 @@ impl Firing {
         try_all(&self.triggered[self.triggered.len() - 1]);
     }
 
-    /// Appends the successors of a marking and says so, unless one of them does not fit its fields.
+    /// A bit for each transition that a marking enables.
     #[inline]
-    pub fn fire(&self, key: &[u64], colours: Colours, out: &mut Successors) -> bool {
-        let mut enabled: SmallVec<[u64; 16]> = smallvec![0; self.transitions.len().div_ceil(64)];
-        let enabled = &mut enabled[..];
+    pub fn enabled(&self, key: &[u64]) -> SmallVec<[u64; 16]> {
+        let mut enabled = smallvec![0; self.transitions.len().div_ceil(64)];
+        let bits: &mut [u64] = &mut enabled;
         self.try_candidates(key, |index, holds| {
-            enabled[index / 64] |= u64::from(holds) << (index % 64)
+            bits[index / 64] |= u64::from(holds) << (index % 64)
         });
+        enabled
+    }
+
+    /// Appends the successors by some enabled transitions and says so, unless one of them does not
+    /// fit its fields.
+    #[inline]
+    pub fn fire(
+        &self,
+        key: &[u64],
+        enabled: &[u64],
+        colours: Colours,
+        out: &mut Successors,
+    ) -> bool {
         let (first, mut carries) = (out.len(), 0);
         for (&bits, transitions) in enabled.iter().zip(self.transitions.chunks(64)) {
             let mut rest = bits;

@@ -132,6 +132,13 @@ pub(crate) struct Program<'a> {
     pub has_priorities: bool,
 }
 
+/// Whether some steps can block others.
+pub(crate) fn has_priorities(network: &Network) -> bool {
+    let is_ranked = |kind| matches!(kind, CellKind::Channel(channel) if channel.priority != 0);
+    network.cells.iter().any(|cell| is_ranked(cell.kind))
+        || network.processes.windows(2).any(|pair| pair[0].priority != pair[1].priority)
+}
+
 impl<'a> Program<'a> {
     /// `observed` are the expressions of all the queries that will be asked.
     pub fn new(network: &'a Network, observed: &[&Expr]) -> Result<Self, Diagnostic> {
@@ -146,8 +153,7 @@ impl<'a> Program<'a> {
                 _ => 0,
             })
             .collect();
-        let has_priorities = channels.iter().any(|channel| channel.kind.priority != 0)
-            || network.processes.windows(2).any(|pair| pair[0].priority != pair[1].priority);
+        let has_priorities = has_priorities(network);
         let mut program = Self {
             network,
             clock_facts: ClockFacts::new(network, &mut values, has_priorities)?,

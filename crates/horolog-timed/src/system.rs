@@ -13,6 +13,7 @@ use crate::code::Layout;
 use crate::entry::{Entry, Scale};
 use crate::firing::Firing;
 use crate::program::{EdgeNo, Program};
+use crate::reduce::stubborn::Stubborn;
 use crate::reduce::symmetry::Exchanges;
 use crate::step::Knowledge;
 
@@ -62,6 +63,8 @@ pub(crate) struct System<'a> {
     pub kernels: Kernels,
     /// The quick way to the successors of a net.
     pub firing: Option<Firing>,
+    /// Which steps may be left out, if any.
+    pub stubborn: Option<Stubborn>,
     /// 1 in an initial state that breaks an invariant and cannot wait until it holds.
     pub stuck_cell: usize,
     pub scale: Scale,
@@ -159,6 +162,7 @@ impl<'a> System<'a> {
             program,
             kernels: Kernels::new(lane.max(widths.lane)),
             firing: Firing::new(network, &layout),
+            stubborn: None,
             stuck_cell,
             scale: scale.ok_or_else(too_many)?,
             users: vec![nobody; network.clocks.len().max(last) + 1],

@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
         let predicate = |one: &Proposition| document.predicate(&one.text, self.place(&one.span));
         let propositions =
             propositions.iter().map(predicate).collect::<Result<_, _>>().map_err(Verdict::Error)?;
-        Ok(Claim { automaton: self.run(build)?, propositions })
+        Ok(Claim { automaton: self.run(build)?, propositions, ignores_repetition: false })
     }
 }
 
@@ -108,7 +108,9 @@ fn claim(
         Query::Temporal(_, text, span) => {
             let reader = Reader::new(text, *span, sources, budget);
             let formula = reader.run(|_| Formula::parse(text))?;
-            reader.claim(document, formula.propositions(), |stop| formula.negated().translate(stop))
+            let build = |stop: horolog_omega::Stop<'_>| formula.negated().translate(stop);
+            let claim = reader.claim(document, formula.propositions(), build)?;
+            Ok(Claim { ignores_repetition: !formula.counts_steps(), ..claim })
         }
         Query::Never(path, span) => {
             let refusal = |reason: String| Verdict::Error(Diagnostic::new(*span, reason));

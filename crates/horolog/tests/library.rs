@@ -36,7 +36,9 @@ impl Observer for Impatient {
 fn an_observer_sees_progress_and_can_cancel() {
     let (model, options) = (counters(999), Options::default());
     let mut queries = Queries::new(&model);
-    ["A[] a >= 0", "E<> b == 1", "E<> nobody"].into_iter().for_each(|query| queries.add(query));
+    ["A[] a + b + c + d >= 0", "E<> b == 1", "E<> nobody"]
+        .into_iter()
+        .for_each(|query| queries.add(query));
     let mut observer = Impatient { cancel: options.cancel.clone(), heard: Vec::new() };
     let outcomes = queries.check(&options, &mut observer);
 

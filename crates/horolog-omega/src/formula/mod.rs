@@ -93,6 +93,15 @@ impl Formula {
         negation
     }
 
+    /// Whether it has `X`, a bounded operator or a regular expression. If not, its truth does not
+    /// depend on how often a letter repeats.
+    pub fn counts_steps(&self) -> bool {
+        self.nodes.iter().any(|node| match node {
+            Node::After(counts, _) => *counts != Counts::at_least(0),
+            _ => matches!(node, Node::Exists(..) | Node::Closure(_)),
+        })
+    }
+
     pub(crate) fn node(&self, id: NodeId) -> Node {
         self.nodes[id.0]
     }

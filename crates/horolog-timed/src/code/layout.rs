@@ -157,6 +157,12 @@ impl Layout {
         *word = *word & !(mask << shift) | ((value - zero) as u64) << shift;
     }
 
+    /// For each word of a key, the bits that the cells so far take.
+    pub fn taken_bits(&self) -> Vec<u64> {
+        let bits = |(_, field): &(u32, Field)| field.mask << field.shift;
+        self.words.iter().map(|word| word.fields.iter().map(bits).sum()).collect()
+    }
+
     pub fn key_words(&self) -> usize {
         self.words.len()
     }

@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
 
 use horolog_model::{Diagnostic, Extremum, Predicate};
-use horolog_search::{Halt, State, Successors};
+use horolog_search::{Halt, Limit, State, Successors};
 
 use super::value_set::{Positions, ValueSet};
 use crate::analysis::clock_bounds::Demand;
 use crate::code::{Code, Failed, Fault};
 use crate::predicate::{Formula, Piece, Test, TestCompiler};
+use crate::reduce::stubborn::Aim;
 use crate::space::Mode;
 use crate::step::Stepper;
 
@@ -29,6 +30,8 @@ pub(super) struct Goal {
     pub test: Test,
     pub demand: Demand,
     pub collect: Option<Collect>,
+    /// The same in the terms of the model.
+    pub aim: Aim,
 }
 
 impl Goal {
@@ -40,7 +43,8 @@ impl Goal {
     ) -> Result<Self, Diagnostic> {
         let test = compiler.compile(predicate, wanted);
         let demand = std::mem::take(&mut compiler.demand);
-        Ok(Self { test: test?, demand, collect: None })
+        let aim = Aim { predicate: predicate.clone(), wanted, term: None };
+        Ok(Self { test: test?, demand, collect: None, aim })
     }
 
     pub fn asks_deadlock(&self) -> bool {
@@ -167,6 +171,10 @@ impl Mode for Goals<'_> {
     }
 
     fn inspect(&self, stepper: &mut Stepper<'_>) -> Result<(), Halt> {
+        // The search starts again without stubborn sets, which leaves room for other reductions.
+        if stepper.system.is_pruned_in_vain() {
+            return Err(Halt::Limit(Limit::Cancelled));
+        }
         let mut result = Ok(());
         for one in self.all.iter().filter(|one| !one.done.load(Relaxed)) {
             // Nearly every state fails a test of its data, and needs no closer look.

@@ -9,6 +9,7 @@ mod omega;
 mod optimal;
 mod plain;
 mod reachability;
+mod reducing;
 mod symmetric;
 mod unbounded;
 mod value_set;
@@ -18,7 +19,7 @@ mod zone_graph;
 use std::cell::Cell;
 use std::time::Instant;
 
-use horolog_model::{Base, CellKind, Diagnostic, Expr, Network, Place, Query, Storage};
+use horolog_model::{Base, CellKind, Diagnostic, Expr, Network, Place, Predicate, Query, Storage};
 use horolog_search::{
     Acceptance, Budget, EmptinessOptions, Language, Lasso, Limit, ReachOptions, emptiness,
 };
@@ -30,11 +31,13 @@ pub use self::lint::{Flaw, Lint, lint};
 pub use self::omega::{Claim, Decompose, Divergence, Warning, Zeno, refute};
 pub use self::optimal::{Trace, optimise};
 use self::reachability::Outcome;
+use self::reducing::answer_simplified;
 pub use self::zone_graph::{ZoneNode, zone_graph};
 use crate::analysis::clock_bounds::Demand;
 use crate::code::Fault;
 use crate::predicate::TestCompiler;
 use crate::program::Program;
+use crate::reduce::Interest;
 use crate::reduce::symmetry::{Exchanges, Group, Reason, unrolled};
 use crate::replay::Replay;
 
@@ -93,6 +96,9 @@ struct Checker<'a> {
     program: &'a Program<'a>,
     options: &'a Options,
     budget: &'a Budget,
+    /// The predicates of the query about runs that is being answered, if repeating a letter makes
+    /// no difference to it.
+    letters: Option<&'a [&'a Predicate]>,
     widths: Cell<Widths>,
     /// Those of the program and of all that the present query evaluates.
     symmetry: Result<&'a Group, Reason>,
@@ -104,15 +110,6 @@ impl<'a> Checker<'a> {
         system.exchanges =
             self.symmetry.ok().and_then(|group| Exchanges::new(group, &system, demand));
         Ok(system)
-    }
-
-    /// Adds a reason for each reduction that no search has spoken of.
-    fn explained(&self, mut finding: Finding) -> Finding {
-        finding.reductions.explain_rest(match self.options.reductions {
-            true => "it does not serve this kind of search",
-            false => "reductions are off",
-        });
-        finding
     }
 
     /// What a fault in the last state of a replay means.
@@ -159,6 +156,7 @@ impl<'a> Checker<'a> {
         let (language, stats) = emptiness(&space, acceptance, &self.options.emptiness, self.budget);
         cost.add(stats, start.elapsed());
         self.note_symmetry(space.system, cost);
+        cost.note_use(space.system);
         match language {
             Language::Empty => Ok(None),
             Language::Accepts(lasso) => Ok(Some(unrolled(space, lasso)?)),
@@ -179,15 +177,20 @@ fn with_checker<T>(
     if let Some(reason) = &network.unsupported {
         return Err(reason.clone());
     }
-    let network = horolog_model::trim(network, observed);
-    let program = &Program::new(&network, observed)?;
-    Ok(work(&Checker {
-        program,
-        options,
-        budget,
-        widths: Cell::default(),
-        symmetry: Err("it does not serve this kind of search"),
-    }))
+    with_program(&horolog_model::trim(network, observed), observed, options, budget, work)
+}
+
+/// The same for a network that is trimmed already.
+fn with_program<T>(
+    network: &Network,
+    observed: &[&Expr],
+    options: &Options,
+    budget: &Budget,
+    work: impl FnOnce(&Checker<'_>) -> T,
+) -> Result<T, Diagnostic> {
+    let program = &Program::new(network, observed)?;
+    let (widths, symmetry) = (Cell::default(), Err("it does not serve this kind of search"));
+    Ok(work(&Checker { program, options, budget, letters: None, widths, symmetry }))
 }
 
 /// Whether a query may read a real or meta variable, and so keep it in the state.
@@ -226,19 +229,15 @@ pub fn check(
     for (index, &query) in queries.iter().enumerate() {
         match query {
             Query::Unsupported(reason) => report(index, reason.clone().into()),
-            _ => groups[usize::from(may_read_extras(query, network, has_extras))]
-                .push((index, query)),
+            _ => groups[usize::from(may_read_extras(query, network, has_extras))].push(index),
         }
     }
-    for group in groups.iter().filter(|group| !group.is_empty()) {
-        let mut observed = Vec::new();
-        group.iter().for_each(|(_, query)| query.for_each_expr(&mut |expr| observed.push(expr)));
-        if let Err(reason) = with_checker(network, &observed, options, budget, |checker| {
-            checker
-                .answer_all(group, &mut |index, finding| report(index, checker.explained(finding)))
-        }) {
-            group.iter().for_each(|&(index, _)| report(index, reason.clone().into()));
-        }
+    for group in groups.into_iter().filter(|group| !group.is_empty()) {
+        let interest = Interest::of_queries(group.iter().map(|&index| queries[index]));
+        let work: &reducing::Answer<'_> = &|checker, asked, report| {
+            checker.answer_all(&Vec::from_iter(asked.iter().map(|&at| (at, queries[at]))), report)
+        };
+        answer_simplified(network, (&interest, group), (options, budget), work, report);
     }
 }
 
@@ -284,7 +283,9 @@ fn answer(
     checker.values_beside(&mut compiler, &value_queries, goals, &witness, report);
 
     for &(index, query) in queries {
-        let mut cost = Cost::default();
+        let (mut cost, letters) = (Cost::default(), Interest::of_queries([query]).predicates);
+        let widths = checker.widths.clone();
+        let (shared, checker) = (checker, Checker { letters: Some(&letters), widths, ..*checker });
         let finding = match query {
             Query::PotentiallyAlways(p) => {
                 checker.maximal_run(&mut compiler, None, p, true, &mut cost)
@@ -299,6 +300,7 @@ fn answer(
             }
             _ => continue,
         };
+        shared.widths.set(checker.widths.get());
         report(index, finding.unwrap_or_else(|finding| finding).costing(cost));
     }
 }

@@ -10,6 +10,7 @@ use std::time::Instant;
 use horolog_search::{End, Limit};
 
 use super::goals::{Goal, Goals, Progress};
+use super::reducing::Objections;
 use super::value_set::ValueSet;
 use super::{Checker, Cost, Finding, Setback, Verdict};
 use crate::analysis::clock_bounds::Demand;
@@ -17,6 +18,7 @@ use crate::analysis::needs::Needs;
 use crate::certificate::{Cover, reach_covering};
 use crate::code::Fault;
 use crate::predicate::Formula;
+use crate::reduce::stubborn::IN_VAIN;
 use crate::reduce::{Reduction, Usage, local_time};
 use crate::replay::Replay;
 use crate::run::{Ending, Run};
@@ -82,10 +84,10 @@ impl Checker<'_> {
             groups.entry(Refinement::of(&goal.demand, &constants)).or_default().push(index);
         }
         for mut open in groups.into_values() {
-            let (mut cost, mut objection) = (Cost::default(), None);
+            let (mut cost, mut objections) = (Cost::default(), Objections::default());
             while !open.is_empty() {
                 let mode = Goals::new(open.iter().map(|&index| &goals[index]));
-                let mut outcomes = self.search(&mode, &mut objection, &mut cost).into_iter();
+                let mut outcomes = self.search(&mode, &mut objections, &mut cost).into_iter();
                 open.retain(|&index| {
                     outcomes.next().flatten().map(|outcome| report(index, outcome, cost)).is_none()
                 });
@@ -93,12 +95,12 @@ impl Checker<'_> {
         }
     }
 
-    /// One search. It settles a goal or widens something, or it makes an `objection` to local
-    /// time, so that a next one gets further.
+    /// One search. It settles a goal or widens something, or it adds to the `objections`, so that
+    /// a next one gets further.
     fn search(
         &self,
         mode: &Goals<'_>,
-        objection: &mut Option<&'static str>,
+        objections: &mut Objections,
         cost: &mut Cost,
     ) -> Vec<Option<Outcome>> {
         let start = Instant::now();
@@ -107,7 +109,7 @@ impl Checker<'_> {
             exact: mode.all.iter().any(|one| one.goal.demand.exact),
             ceilings: Vec::new(),
         };
-        let system = match self.system(&demand) {
+        let mut system = match self.system(&demand) {
             Ok(system) => system,
             Err(reason) => {
                 return mode
@@ -118,6 +120,8 @@ impl Checker<'_> {
             }
         };
         self.note_symmetry(&system, cost);
+        let aims: Vec<_> = mode.all.iter().map(|one| &one.goal.aim).collect();
+        let objection = self.choose_for_states(&mut system, &aims, objections, cost);
         let space = Space { system: &system, mode, budget: self.budget };
         let tests: Vec<_> = mode.all.iter().map(|one| &one.goal.test).collect();
         // Steps that were put in order are walked where no other reduction leaves any out.
@@ -130,13 +134,16 @@ impl Checker<'_> {
             let usage = Usage::Unused("its zones are no evidence");
             local_time::Search { reached, usage, reordered: Default::default() }
         } else {
-            local_time::reach(space, &whole, &tests, self.options, *objection)
+            local_time::reach(space, &whole, &tests, self.options, objection)
         };
         let exhausted = reached.end == End::Exhausted;
         let mut setback = None;
         match reached.end {
             End::Exhausted => {}
             End::Stopped(path) => reached.noted.push(path),
+            End::Limit(_) if system.is_pruned_in_vain() && self.budget.check().is_ok() => {
+                (objections.stubborn_sets, setback) = (Some(IN_VAIN), Some(Setback::Retry))
+            }
             End::Limit(limit) => setback = Some(Setback::from(limit)),
         }
 
@@ -196,10 +203,11 @@ impl Checker<'_> {
             setback = Some(self.setback(&Replay::new(space, []), Fault::NarrowLane));
         }
         if setback.is_none() && outcomes.iter().all(Option::is_none) {
-            let earlier = objection.replace("what it found could not be put in order");
+            let earlier = objections.local_time.replace("what it found could not be put in order");
             assert!(earlier.is_none(), "a search makes progress");
-        } else {
+        } else if usage == Usage::Used || outcomes.iter().any(Option::is_some) {
             cost.reductions.note(Reduction::LocalTime, usage);
+            cost.note_use(&system);
         }
         cost.add(reached.stats, start.elapsed());
         outcomes

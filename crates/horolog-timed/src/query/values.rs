@@ -56,6 +56,7 @@ impl Task<'_> {
             }
         };
         goal.collect = Some(Collect { extremum: self.extremum, term, horizon });
+        goal.aim.term = Some(self.term.clone());
         Ok(goal)
     }
 

@@ -5,7 +5,7 @@ mod narrate;
 use horolog_search::{Budget, Lasso, Limit, State, StateSpace, Successors};
 use horolog_zone::{Constraint, Kernels, Lane, Zone};
 
-pub(crate) use self::narrate::Narrator;
+pub(crate) use self::narrate::{Narrator, assignment, describe_move, describe_variable};
 use crate::code::Fault;
 use crate::reduce::symmetry::Unfolding;
 use crate::run::{Ending, Run};
@@ -58,6 +58,8 @@ impl<'a> Replay<'a> {
         }
         if let Some(unfolding) = unfolding.as_mut().filter(|_| !steps.is_empty()) {
             unfolding.restore(&mut key, &mut extent);
+            // This state's stubborn set need not hold the image of a move that has failed.
+            walker.stepper.is_thorough = true;
             out.clear();
             (walker.stepper.record, walker.stepper.attempt) = (Some(Vec::new()), None);
             result =

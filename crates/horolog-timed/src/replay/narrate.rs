@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use dashu::rational::RBig;
-use horolog_model::{Action, CellKind, ClockId, LocationId, Network, ProcessId, Storage};
+use horolog_model::{Action, Cell, CellKind, ClockId, LocationId, Network, ProcessId, Storage};
 use horolog_zone::Constraint;
 
 use crate::code::Machine;
@@ -20,8 +20,45 @@ pub(crate) struct Narrator<'a> {
     m: Machine<'a>,
 }
 
-fn assignment(name: &str, value: impl ToString) -> Assignment {
+pub(crate) fn assignment(name: &str, value: impl ToString) -> Assignment {
     Assignment { name: name.to_owned(), value: value.to_string() }
+}
+
+/// A variable of the model's state with its value; `None` for any other cell.
+pub(crate) fn describe_variable(cell: &Cell, value: i64) -> Option<Assignment> {
+    matches!(cell.storage, Storage::State | Storage::Meta).then(|| match cell.kind {
+        CellKind::Boolean => assignment(&cell.name, value != 0),
+        CellKind::Real => assignment(&cell.name, f64::from_bits(value as u64)),
+        _ => assignment(&cell.name, value),
+    })
+}
+
+/// An edge of a process, with the address of its channel if it has one.
+pub(crate) fn describe_move(
+    network: &Network,
+    (owner, index): (usize, usize),
+    channel: Option<usize>,
+) -> Move {
+    let process = &network.processes[owner];
+    let edge = &process.edges[index];
+    let channel = |mark: char| Some(format!("{}{mark}", network.cells[channel?].name));
+    Move {
+        process: process.name.clone(),
+        source: process.locations[edge.source.index()].name.clone(),
+        target: process.locations[edge.target.index()].name.clone(),
+        label: match edge.action {
+            Action::Internal => None,
+            Action::Send(_) => channel('!'),
+            Action::Receive(_) => channel('?'),
+            Action::Event(event) => Some(network.events[event.index()].clone()),
+        },
+        selected: edge.selected.iter().map(|(name, value)| assignment(name, value)).collect(),
+        edge: index,
+        process_id: ProcessId::new(owner),
+        source_id: edge.source,
+        target_id: edge.target,
+        span: edge.span,
+    }
 }
 
 impl<'a> Narrator<'a> {
@@ -41,15 +78,8 @@ impl<'a> Narrator<'a> {
         self.snapshot(&[])
     }
 
-    /// A variable of the model's state with its value; `None` for any other cell.
     fn variable(&self, address: usize) -> Option<Assignment> {
-        let cell = self.network.cells.get(address)?;
-        let value = self.m.cells[address];
-        matches!(cell.storage, Storage::State | Storage::Meta).then(|| match cell.kind {
-            CellKind::Boolean => assignment(&cell.name, value != 0),
-            CellKind::Real => assignment(&cell.name, f64::from_bits(value as u64)),
-            _ => assignment(&cell.name, value),
-        })
+        describe_variable(self.network.cells.get(address)?, self.m.cells[address])
     }
 
     /// `None` for clock 0 and for a search's own.
@@ -81,36 +111,10 @@ impl<'a> Narrator<'a> {
 
     /// Edges that start in the present state.
     pub fn moves(&mut self, edges: &[EdgeNo]) -> Vec<Move> {
-        let network = self.network;
         let describe = |&number: &EdgeNo| {
             let code = self.system.program.edge(number);
-            let process = &network.processes[code.process as usize];
-            let edge = &process.edges[code.index as usize];
-            let mut channel = |mark: char| {
-                let address = code.channel.run(&mut self.m).ok()?;
-                Some(format!("{}{mark}", network.cells[address as usize].name))
-            };
-            Move {
-                process: process.name.clone(),
-                source: process.locations[edge.source.index()].name.clone(),
-                target: process.locations[edge.target.index()].name.clone(),
-                label: match edge.action {
-                    Action::Internal => None,
-                    Action::Send(_) => channel('!'),
-                    Action::Receive(_) => channel('?'),
-                    Action::Event(event) => Some(network.events[event.index()].clone()),
-                },
-                selected: edge
-                    .selected
-                    .iter()
-                    .map(|(name, value)| assignment(name, value))
-                    .collect(),
-                edge: code.index as usize,
-                process_id: ProcessId::new(code.process as usize),
-                source_id: edge.source,
-                target_id: edge.target,
-                span: edge.span,
-            }
+            let channel = code.channel.run(&mut self.m).ok().map(|address| address as usize);
+            describe_move(self.network, (code.process as usize, code.index as usize), channel)
         };
         edges.iter().map(describe).collect()
     }

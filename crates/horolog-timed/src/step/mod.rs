@@ -14,6 +14,7 @@ mod memo;
 mod moves;
 mod pieces;
 mod plans;
+mod pruning;
 mod routes;
 mod shape;
 mod slicing;
@@ -106,6 +107,8 @@ pub(crate) struct Stepper<'a> {
     pub crossings: Conjunctions,
     /// The symmetries of the loaded state.
     pub twins: Twins<'a>,
+    /// Set to take the moves outside a stubborn set too.
+    pub is_thorough: bool,
     /// If present, gets one entry for each successor.
     pub record: Option<Vec<Step>>,
     /// If present, notes each move that is taken.
@@ -151,6 +154,7 @@ impl<'a> Stepper<'a> {
             wants_enablings: false,
             crossings: Conjunctions::default(),
             twins: Twins::default(),
+            is_thorough: false,
             record: None,
             journal: None,
             attempt: None,
@@ -279,13 +283,17 @@ impl<'a> Stepper<'a> {
         }
         if let Some(firing) = &self.system.firing
             && (self.record.is_none() && self.confinement.is_none() && !self.wants_enablings)
-            && firing.fire(self.m.key(), colours, out)
+            && self.fire(firing, colours, out)?
         {
             return Ok(());
         }
-        if self.system.program.has_priorities || self.record.is_some() {
+        let stubborn = self.system.stubborn.as_ref().filter(|&sets| self.may_prune(sets));
+        if self.system.program.has_priorities || self.record.is_some() || stubborn.is_some() {
             self.finder().find()?;
-            if self.twins.exist() {
+            let all = self.moves.list.len();
+            stubborn.map_or(Ok(()), |stubborn| self.prune(stubborn))?;
+            // The move that stands for a spared one may have been pruned.
+            if self.twins.exist() && self.moves.list.len() == all {
                 return self.take_sparing(colours, out);
             }
             let mut moves = std::mem::take(&mut self.moves);

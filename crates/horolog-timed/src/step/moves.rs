@@ -72,6 +72,12 @@ impl Moves {
         });
     }
 
+    /// Keeps the moves whose edges pass a test.
+    pub fn retain(&mut self, keeps: impl Fn(&[EdgeNo]) -> bool) {
+        self.list
+            .retain(|one| keeps(&self.edges[one.edges.start as usize..one.edges.end as usize]));
+    }
+
     #[inline]
     pub fn parts(&self, of: &Move) -> (&[EdgeNo], &[Constraint]) {
         let edges = &self.edges[of.edges.start as usize..of.edges.end as usize];

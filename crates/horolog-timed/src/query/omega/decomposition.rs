@@ -52,7 +52,8 @@ impl Checker<'_> {
     fn side_by_side(&self, parts: &[Part], tests: &[Test], cost: &mut Cost) -> Answer {
         let (start, threads) = (Instant::now(), self.options.emptiness.threads.max(1));
         let budget = &Budget::default();
-        let (program, widths, symmetry) = (self.program, self.widths.get(), self.symmetry);
+        let (program, letters, symmetry) = (self.program, self.letters, self.symmetry);
+        let widths = self.widths.get();
         let (sender, receiver) = channel();
         let (mut best, mut stats, mut reported) = (Ok(None), Stats::default(), 0);
         std::thread::scope(|scope| {
@@ -64,6 +65,7 @@ impl Checker<'_> {
                         program,
                         options: &options,
                         budget,
+                        letters,
                         widths: widths.into(),
                         symmetry,
                     };

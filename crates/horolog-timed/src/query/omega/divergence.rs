@@ -49,7 +49,7 @@ impl Checker<'_> {
     ) -> Result<Option<Run>, Finding> {
         if runs.zeno == Zeno::Include {
             return persist(|| {
-                let mut system = self.system(&runs.demand)?;
+                let mut system = self.system_for_runs(&runs.demand, cost)?;
                 let mode = (runs.mode)(&mut system.layout);
                 self.on_lasso(runs, (&system, &*mode), Acceptance::True, cost, |space, lasso| {
                     shown(space, lasso, runs.zeno)
@@ -161,7 +161,7 @@ impl Checker<'_> {
             })
         };
         let round = persist(|| {
-            let mut system = self.system(&runs.demand)?;
+            let mut system = self.system_for_runs(&runs.demand, cost)?;
             let inner = (runs.mode)(&mut system.layout);
             let mode = Guessing::new(&*inner, &colours, &system);
             self.on_lasso(runs, (&system, &mode), mode.acceptance(), cost, conclude)
@@ -203,7 +203,7 @@ impl Checker<'_> {
         needs.bound(clock, ClockBounds { lower: ticker.period, upper: ClockBounds::NEVER });
         demand.needs.push((None, needs));
         persist(|| {
-            let mut system = self.system(&demand)?;
+            let mut system = self.system_for_runs(&demand, cost)?;
             let inner = (runs.mode)(&mut system.layout);
             let mode = Ticking { inner: &*inner, ticker, gate: runs.gate };
             self.on_lasso(

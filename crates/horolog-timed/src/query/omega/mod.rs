@@ -15,11 +15,12 @@ use horolog_omega::Automaton;
 use horolog_search::{Acceptance, Budget, Colours, Successors};
 
 pub use self::vacuity::Warning;
-use super::{Checker, Cost, Finding, Options, Verdict, with_checker};
+use super::reducing::{Answer, answer_simplified};
+use super::{Checker, Cost, Finding, Options, Verdict};
 use crate::analysis::clock_bounds::Demand;
 use crate::code::Layout;
 use crate::predicate::{Test, TestCompiler};
-
+use crate::reduce::Interest;
 use crate::space::Mode;
 use crate::step::Stepper;
 
@@ -77,6 +78,8 @@ pub struct Claim {
     pub automaton: Automaton,
     /// The meaning of each of its propositions. None mentions a clock.
     pub propositions: Vec<Predicate>,
+    /// It is known not to tell words apart that differ only in how often a letter repeats.
+    pub ignores_repetition: bool,
 }
 
 /// The runs that a search looks for.
@@ -124,19 +127,19 @@ fn letters(compiler: &mut TestCompiler<'_, '_>, all: &[Predicate]) -> Result<Vec
 
 /// Looks for a run that the claim accepts. The verdict is `Satisfied` if there is none.
 pub fn refute(network: &Network, claim: &Claim, options: &Options, budget: &Budget) -> Finding {
-    let mut observed = Vec::new();
-    claim.propositions.iter().for_each(|p| p.for_each_expr(&mut |expr| observed.push(expr)));
-    let decided = with_checker(network, &observed, options, budget, |checker| {
+    let (interest, mut found) = (Interest::of_letters(&claim.propositions), None);
+    let letters = claim.ignores_repetition.then_some(&interest.predicates[..]);
+    let answer: &Answer<'_> = &|checker, _, report| {
+        let checker = Checker { letters, widths: checker.widths.clone(), ..*checker };
         let mut cost = Cost::default();
         let group =
             checker.group(&Vec::from_iter(claim.propositions.iter().map(Observation::Truth)));
-        let finding = checker
-            .under(group.as_ref())
-            .refuted(claim, &mut cost)
-            .unwrap_or_else(|finding| finding);
-        checker.explained(finding.costing(cost))
-    });
-    decided.unwrap_or_else(Finding::from)
+        let finding = checker.under(group.as_ref()).refuted(claim, &mut cost);
+        report(0, finding.unwrap_or_else(|finding| finding).costing(cost))
+    };
+    let report = &mut |_, finding| found = Some(finding);
+    answer_simplified(network, (&interest, vec![0]), (options, budget), answer, report);
+    found.expect("every query gets a finding")
 }
 
 impl Checker<'_> {

@@ -60,11 +60,11 @@ pub(crate) fn reach<'a>(
     options: &Options,
     objection: Option<&'static str>,
 ) -> Search {
-    let objection = (!options.reductions).then_some("reductions are off").or(objection);
+    let ban = (!options.reductions).then_some("reductions are off");
     let mut race = Race { space, options, found: Vec::new(), visited: 0 };
     let mut ties = None;
     let (mut usage, mut winner) = (Usage::Unused("the search was too short to gain"), None);
-    let mut reached = if let Some(reason) = objection.or_else(|| obstacle(space.system)) {
+    let mut reached = if let Some(reason) = ban.or_else(|| obstacle(space.system)).or(objection) {
         usage = Usage::Unused(reason);
         horolog_search::reach(&space, &options.reach, space.budget)
     } else {

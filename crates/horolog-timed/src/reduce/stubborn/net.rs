@@ -1,0 +1,420 @@
+//! Stubborn sets of a net's transitions (Valmari; Schmidt, "Stubborn sets for standard
+//! properties", 1999).
+//!
+//! For states, a set starts from transitions of which one must fire before a goal can hold. So it
+//! needs no key, and none is put off for ever.
+
+use horolog_model::{BinaryOp, Conjunct, Edge, Expr, Predicate, Stmt, Term, UnaryOp};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Aim, Purpose, deadlock_signs};
+use crate::code::{Code, Failed, Machine};
+use crate::program::Program;
+
+/// The tables take a bit for each pair of a transition and a transition or place.
+const MAX_NODES: usize = 16_384;
+/// The keys that are tried in one marking, at most.
+const MAX_ATTEMPTS: usize = 4;
+
+/// A set of transitions.
+type Bits = SmallVec<[u64; 8]>;
+
+fn contains(set: &[u64], index: usize) -> bool {
+    set[index / 64] >> (index % 64) & 1 == 1
+}
+
+fn insert(set: &mut [u64], index: usize) {
+    set[index / 64] |= 1 << (index % 64);
+}
+
+#[inline]
+fn unite(set: &mut [u64], other: &[u64]) {
+    set.iter_mut().zip(other).for_each(|(word, other)| *word |= other);
+}
+
+#[inline]
+fn members(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    words.enumerate().flat_map(|(index, word)| {
+        std::iter::successors((word != 0).then_some(word), |w| {
+            Some(w & (w - 1)).filter(|&w| w != 0)
+        })
+        .map(move |rest| 64 * index + rest.trailing_zeros() as usize)
+    })
+}
+
+/// The arcs of a transition, as places with numbers of tokens.
+struct Arcs {
+    needs: Vec<(usize, i64)>,
+    changes: Vec<(usize, i64)>,
+}
+
+impl Arcs {
+    fn new(edge: &Edge) -> Option<Self> {
+        let need = |part: &Conjunct| match part {
+            Conjunct::Holds(Expr::Binary(_, held, count, _)) => match (&**held, &**count) {
+                (Expr::Load(place), &Expr::Const(count)) => Some((place.fixed()?.index(), count)),
+                _ => None,
+            },
+            _ => None,
+        };
+        let change = |statement: &Stmt| match statement {
+            Stmt::Do(Expr::Assign { target, op, value, .. })
+                if let Expr::Const(count) = **value =>
+            {
+                let sign = if *op == Some(BinaryOp::Add) { 1 } else { -1 };
+                Some((target.fixed()?.index(), sign * count))
+            }
+            _ => None,
+        };
+        let needs = edge.guard.iter().map(need).collect::<Option<_>>()?;
+        Some(Self { needs, changes: edge.update.iter().map(change).collect::<Option<_>>()? })
+    }
+}
+
+/// A goal, with the transitions that can make each part of it true.
+enum Goal {
+    /// The expression has this truth value.
+    Atom(Code, bool, Bits),
+    /// It is not evaluated, and never counts as met.
+    Open(Bits),
+    /// No transition is enabled (`true`), or some is.
+    Dead(bool),
+    /// All parts hold (`true`), or some does.
+    Junction(bool, Vec<Goal>),
+}
+
+pub(crate) struct NetSets {
+    arcs: Vec<Arcs>,
+    /// For each place, the transitions that add tokens to it.
+    givers: Vec<Bits>,
+    /// For each transition, those that it may disable, and those that may disable it.
+    victims: Vec<Bits>,
+    rivals: Vec<Bits>,
+    /// Some goal is to be met. Without any, the sets serve runs.
+    goals: Option<Vec<Goal>>,
+    /// For runs: the transitions that change a letter, and enough others to break every cycle.
+    loud: Bits,
+}
+
+/// Finds the transitions that matter to expressions.
+struct Reader<'r> {
+    program: &'r Program<'r>,
+    /// For each place, the transitions that change it, and by how much.
+    changers: Vec<Vec<(usize, i64)>>,
+    none: Bits,
+}
+
+impl Reader<'_> {
+    /// Adds what each transition adds to `sign` times a sum of places, if the expression is one.
+    fn add_effects(&self, expr: &Expr, sign: i64, effects: &mut [i64]) -> Option<()> {
+        match expr {
+            Expr::Const(_) => {}
+            Expr::Load(place) => {
+                for &(transition, change) in &self.changers[place.fixed()?.index()] {
+                    effects[transition] += sign * change;
+                }
+            }
+            Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right, _) => {
+                self.add_effects(left, sign, effects)?;
+                self.add_effects(right, if *op == BinaryOp::Add { sign } else { -sign }, effects)?;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// Adds the transitions that change a place of the expression.
+    fn add_changers(&self, expr: &Expr, set: &mut Bits) {
+        expr.walk(&mut |node| {
+            if let Expr::Load(place) = node {
+                let known = place.fixed().map(|cell| &self.changers[cell.index()..=cell.index()]);
+                let changers = known.unwrap_or(&self.changers).iter().flatten();
+                changers.for_each(|&(transition, _)| insert(set, transition));
+            }
+        });
+    }
+
+    /// The transitions that can give an expression this truth value.
+    fn makers(&self, expr: &Expr, wanted: bool) -> Bits {
+        let (mut set, mut effects) = (self.none.clone(), vec![0; self.program.edges.len()]);
+        match expr {
+            Expr::Binary(op, left, right, _)
+                if op.is_comparison()
+                    && self.add_effects(left, 1, &mut effects).is_some()
+                    && self.add_effects(right, -1, &mut effects).is_some() =>
+            {
+                let helps = |effect: i64| match op {
+                    BinaryOp::Less | BinaryOp::LessEqual => (effect < 0) == wanted,
+                    BinaryOp::Greater | BinaryOp::GreaterEqual => (effect > 0) == wanted,
+                    _ => true,
+                };
+                let all = effects.iter().enumerate().filter(|&(_, &by)| by != 0 && helps(by));
+                all.for_each(|(transition, _)| insert(&mut set, transition));
+            }
+            _ => self.add_changers(expr, &mut set),
+        }
+        set
+    }
+
+    fn data(&self, expr: &Expr, wanted: bool) -> Goal {
+        match expr {
+            Expr::Unary(UnaryOp::Not, inner, _) => self.data(inner, !wanted),
+            Expr::And(parts) | Expr::Or(parts) => Goal::Junction(
+                matches!(expr, Expr::And(_)) == wanted,
+                parts.iter().map(|part| self.data(part, wanted)).collect(),
+            ),
+            _ => Goal::Atom(self.program.compiler.expr(expr), wanted, self.makers(expr, wanted)),
+        }
+    }
+
+    fn goal(&self, predicate: &Predicate, wanted: bool) -> Goal {
+        match predicate {
+            Predicate::Holds(expr) => self.data(expr, wanted),
+            Predicate::Not(inner) => self.goal(inner, !wanted),
+            Predicate::Deadlock(_) => Goal::Dead(wanted),
+            Predicate::And(parts) | Predicate::Or(parts) => Goal::Junction(
+                matches!(predicate, Predicate::And(_)) == wanted,
+                parts.iter().map(|part| self.goal(part, wanted)).collect(),
+            ),
+            Predicate::Clock(_) => unreachable!("a net has no clocks"),
+        }
+    }
+
+    /// A term has a new value to collect only once it has changed.
+    fn aim(&self, aim: &Aim) -> Result<Goal, &'static str> {
+        let term = match &aim.term {
+            Some(Term::Integer(term)) => Some(term),
+            _ => None,
+        };
+        let mut exprs = Vec::from_iter(term);
+        aim.predicate.for_each_expr(&mut |expr| exprs.push(expr));
+        let mut changers = self.none.clone();
+        if exprs.iter().any(|expr| may_fail(expr)) {
+            exprs.iter().for_each(|expr| self.add_changers(expr, &mut changers));
+            let is_plain = deadlock_signs(&aim.predicate) == (false, false);
+            return is_plain.then_some(Goal::Open(changers)).ok_or("the query may have an error");
+        }
+        let goal = self.goal(&aim.predicate, aim.wanted);
+        let Some(term) = term else { return Ok(goal) };
+        self.add_changers(term, &mut changers);
+        Ok(Goal::Junction(true, vec![goal, Goal::Open(changers)]))
+    }
+}
+
+/// Whether evaluating an expression may be an error. A sum that is too large is only a limit.
+fn may_fail(expr: &Expr) -> bool {
+    use BinaryOp::{Divide, Power, Remainder, ShiftLeft, ShiftRight};
+    let mut fails = false;
+    expr.walk(&mut |node| {
+        fails |= match node {
+            Expr::Binary(op, ..) => {
+                matches!(op, Divide | Remainder | Power | ShiftLeft | ShiftRight)
+            }
+            Expr::Load(place) => place.fixed().is_none(),
+            _ => matches!(node, Expr::Real(..) | Expr::Call(..) | Expr::Unsupported(_)),
+        }
+    });
+    fails
+}
+
+impl Goal {
+    /// Adds every transition that can change the truth of an atom in this direction.
+    fn add_all(&self, set: &mut Bits) {
+        match self {
+            Self::Atom(_, _, makers) | Self::Open(makers) => unite(set, makers),
+            Self::Junction(_, parts) => parts.iter().for_each(|part| part.add_all(set)),
+            Self::Dead(_) => {}
+        }
+    }
+
+    /// Tells whether it holds in a marking that is not dead. If not, it adds transitions to `set`
+    /// of which one must fire first, or says that the set `needs_key`.
+    fn probe(
+        &self,
+        m: &mut Machine<'_>,
+        set: &mut Bits,
+        needs_key: &mut bool,
+    ) -> Result<bool, Failed> {
+        match self {
+            Self::Atom(code, wanted, _) if code.holds(m)? == *wanted => return Ok(true),
+            Self::Atom(_, _, makers) | Self::Open(makers) => unite(set, makers),
+            Self::Dead(false) => return Ok(true),
+            Self::Dead(true) => *needs_key = true,
+            Self::Junction(true, parts) => {
+                for part in parts {
+                    if !part.probe(m, set, needs_key)? {
+                        return Ok(false);
+                    }
+                }
+                return Ok(true);
+            }
+            Self::Junction(false, parts) => {
+                let before = (set.clone(), *needs_key);
+                for part in parts {
+                    if part.probe(m, set, needs_key)? {
+                        (*set, *needs_key) = before;
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl NetSets {
+    /// The network is one that `Firing` has accepted.
+    pub(super) fn new(program: &Program<'_>, purpose: Purpose<'_>) -> Result<Self, &'static str> {
+        let (edges, places) = (&program.network.processes[0].edges, program.network.cells.len());
+        let arcs: Option<Vec<_>> = edges.iter().map(Arcs::new).collect();
+        let arcs = arcs.filter(|_| edges.len() + places <= MAX_NODES);
+        let arcs = arcs.ok_or(crate::reduce::footprint::TOO_LARGE)?;
+        let none: Bits = smallvec![0; arcs.len().div_ceil(64)];
+        let [mut givers, mut takers, mut needers] = [(); 3].map(|()| vec![none.clone(); places]);
+        let mut changers = vec![Vec::new(); places];
+        for (index, arcs) in arcs.iter().enumerate() {
+            arcs.needs.iter().for_each(|&(place, _)| insert(&mut needers[place], index));
+            for &(place, change) in &arcs.changes {
+                insert(if change > 0 { &mut givers[place] } else { &mut takers[place] }, index);
+                changers[place].push((index, change));
+            }
+        }
+        let union = |of: &[Bits], places: &mut dyn Iterator<Item = &(usize, i64)>| {
+            let mut set = none.clone();
+            places.for_each(|&(place, _)| unite(&mut set, &of[place]));
+            set
+        };
+        let victims = |arcs: &Arcs| union(&needers, &mut arcs.changes.iter().filter(|c| c.1 < 0));
+        let victims = arcs.iter().map(victims).collect();
+        let rivals = arcs.iter().map(|arcs| union(&takers, &mut arcs.needs.iter())).collect();
+        let mut sets = Self { arcs, givers, victims, rivals, goals: None, loud: none.clone() };
+
+        let reader = Reader { program, changers, none };
+        match purpose {
+            Purpose::States(aims) => {
+                sets.goals = Some(aims.iter().map(|aim| reader.aim(aim)).collect::<Result<_, _>>()?)
+            }
+            Purpose::Runs(predicates) => {
+                for &predicate in predicates {
+                    if deadlock_signs(predicate) != (false, false) {
+                        return Err("any step can change `deadlock`");
+                    }
+                    for wanted in [true, false] {
+                        let aim = Aim { predicate: predicate.clone(), wanted, term: None };
+                        reader.aim(&aim)?.add_all(&mut sets.loud);
+                    }
+                }
+                sets.break_cycles(&reader.changers);
+            }
+        }
+        Ok(sets)
+    }
+
+    /// Makes transitions loud until the others cannot fire for ever. It takes one place after the
+    /// other, silences those that still add to it, and is then done with those that take from it.
+    fn break_cycles(&mut self, changers: &[Vec<(usize, i64)>]) {
+        let mut open: Vec<_> = (0..self.arcs.len()).map(|at| !contains(&self.loud, at)).collect();
+        // For each place, the open transitions that take from it and that add to it.
+        let mut counts = vec![[0usize; 2]; changers.len()];
+        for (arcs, _) in self.arcs.iter().zip(&open).filter(|(_, open)| **open) {
+            arcs.changes.iter().for_each(|&(place, by)| counts[place][usize::from(by > 0)] += 1);
+        }
+        while let Some(place) = (0..counts.len())
+            .filter(|&place| counts[place][0] > 0)
+            .min_by_key(|&place| (counts[place][1], std::cmp::Reverse(counts[place][0])))
+        {
+            for &(transition, change) in &changers[place] {
+                if std::mem::take(&mut open[transition]) {
+                    for &(place, by) in &self.arcs[transition].changes {
+                        counts[place][usize::from(by > 0)] -= 1;
+                    }
+                    if change > 0 {
+                        insert(&mut self.loud, transition);
+                    }
+                }
+            }
+        }
+        (0..open.len()).filter(|&at| open[at]).for_each(|at| insert(&mut self.loud, at));
+    }
+
+    /// Closes a set, and gives the number of its enabled transitions if that is below `limit`.
+    fn close(
+        &self,
+        set: &mut [u64],
+        enabled: &[u64],
+        tokens: &[i64],
+        limit: usize,
+    ) -> Option<usize> {
+        let mut done: Bits = smallvec![0; set.len()];
+        let done = &mut done[..];
+        loop {
+            let (mut size, mut loud, mut next) = (0, 0, None);
+            for word in 0..set.len() {
+                let (live, open) = (set[word] & enabled[word], set[word] & !done[word]);
+                size += live.count_ones() as usize;
+                loud |= live & self.loud[word];
+                // The enabled go first: they leave no choice, and may settle that of the others.
+                if open & live != 0 || (next.is_none() && open != 0) {
+                    let first = if open & live != 0 { open & live } else { open };
+                    next = Some(64 * word + first.trailing_zeros() as usize);
+                }
+            }
+            if size >= limit || loud != 0 {
+                return None;
+            }
+            let Some(next) = next else { return Some(size) };
+            insert(done, next);
+            if contains(enabled, next) {
+                unite(set, &self.victims[next]);
+                continue;
+            }
+            let price = |givers: &&Bits| -> u32 {
+                let new = givers.iter().zip(&*set).map(|(givers, known)| givers & !known);
+                let price = |(new, enabled): (u64, &u64)| match new {
+                    0 => 0,
+                    _ => new.count_ones() + 64 * (new & enabled).count_ones(),
+                };
+                new.zip(enabled).map(price).sum()
+            };
+            let lacking = self.arcs[next].needs.iter().filter(|&&(at, need)| tokens[at] < need);
+            let givers = lacking.map(|&(place, _)| &self.givers[place]).min_by_key(price);
+            unite(set, givers.expect("a disabled transition lacks tokens"));
+        }
+    }
+
+    /// Cuts the `count` enabled transitions of the machine's marking down to those of a stubborn
+    /// set, and gives their number.
+    pub fn choose(
+        &self,
+        m: &mut Machine<'_>,
+        enabled: &mut [u64],
+        count: usize,
+    ) -> Result<usize, Failed> {
+        let (mut base, mut needs_key) = (smallvec![0; enabled.len()], self.goals.is_none());
+        for goal in self.goals.iter().flatten() {
+            goal.probe(m, &mut base, &mut needs_key)?;
+        }
+        let Some(fewest) = self.close(&mut base, enabled, &m.cells, count) else {
+            return Ok(count);
+        };
+        let (mut best, mut least) = (base.clone(), if needs_key { count } else { fewest });
+        if needs_key {
+            let quiet = enabled.iter().zip(&self.loud).map(|(enabled, loud)| enabled & !loud);
+            for key in members(quiet).take(MAX_ATTEMPTS) {
+                let mut set = base.clone();
+                insert(&mut set, key);
+                unite(&mut set, &self.rivals[key]);
+                if let Some(size) = self.close(&mut set, enabled, &m.cells, least) {
+                    (best, least) = (set, size);
+                }
+                if least <= fewest.max(1) {
+                    break;
+                }
+            }
+        }
+        if least < count {
+            enabled.iter_mut().zip(best).for_each(|(word, chosen)| *word &= chosen);
+        }
+        Ok(least)
+    }
+}

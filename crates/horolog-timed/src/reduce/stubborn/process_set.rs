@@ -1,0 +1,83 @@
+//! Small sets of processes.
+
+use std::ops::{BitOr, BitOrAssign, Sub};
+
+const WORDS: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct ProcessSet([u64; WORDS]);
+
+impl ProcessSet {
+    pub const CAPACITY: usize = 64 * WORDS;
+    pub const NONE: Self = Self([0; WORDS]);
+
+    #[inline]
+    pub fn of(process: usize) -> Self {
+        Self(std::array::from_fn(|word| u64::from(word == process / 64) << (process % 64)))
+    }
+
+    #[inline]
+    pub fn contains(&self, process: usize) -> bool {
+        self.0[process / 64] >> (process % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self - other != self
+    }
+
+    #[inline]
+    pub fn first(self) -> Option<usize> {
+        let word = self.0.iter().position(|&word| word != 0)?;
+        Some(64 * word + self.0[word].trailing_zeros() as usize)
+    }
+
+    #[inline]
+    pub fn iter(mut self) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || self.first().inspect(|&first| self = self - Self::of(first)))
+    }
+
+    /// The least superset that holds `next` of each member.
+    #[inline]
+    pub fn closure(mut self, mut next: impl FnMut(usize) -> Self) -> Self {
+        let mut done = Self::NONE;
+        while let Some(process) = (self - done).first() {
+            done |= Self::of(process);
+            self |= next(process);
+        }
+        self
+    }
+}
+
+impl BitOr for ProcessSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl BitOrAssign for ProcessSet {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+impl Sub for ProcessSet {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+}
+
+/// The union.
+impl FromIterator<Self> for ProcessSet {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::NONE, Self::bitor)
+    }
+}
