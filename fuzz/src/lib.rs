@@ -3,12 +3,14 @@
 //! No input may cause a panic. A message points at whole characters of the text, and a text that
 //! is accepted means the same with Windows line ends.
 
+mod evidence;
 mod meaning;
 
 use horolog_model::{Diagnostic, FileId, Query, Sources};
 use horolog_omega::{Automaton, Error, Formula};
 use horolog_read::{Document, QueryText, pita, query_file, read};
 
+pub use evidence::evidence;
 pub use horolog_read::Format;
 use meaning::Meaning;
 
