@@ -15,7 +15,7 @@ use crate::firing::Firing;
 use crate::program::{EdgeNo, Program};
 use crate::reduce::stubborn::Stubborn;
 use crate::reduce::symmetry::Exchanges;
-use crate::step::Knowledge;
+use crate::step::{Hope, Knowledge};
 
 /// How much room bounds and values get. A search that finds it too little starts again with more.
 #[derive(Clone, Copy, Debug)]
@@ -80,6 +80,7 @@ pub(crate) struct System<'a> {
     /// Whether a state's locations alone say how time passes in it, and no diagonal cuts its zone.
     pub has_plain_timing: bool,
     pub knowledge: Knowledge,
+    pub hope: Option<Hope>,
     pub pairs: Vec<Pair>,
     /// The cuts that matter at each location of each process, and everywhere.
     pub cuts_at: Vec<Vec<Vec<CutId>>>,
@@ -110,7 +111,11 @@ impl<'a> System<'a> {
             for bounds in needs.bounds.values_mut() {
                 let larger = bounds.lower.max(bounds.upper);
                 magnitude = magnitude.max(larger);
-                *bounds = if demand.exact { ClockBounds::both(larger) } else { *bounds };
+                *bounds = if demand.exact && demand.hope.is_none() {
+                    ClockBounds::both(larger)
+                } else {
+                    *bounds
+                };
             }
         }
         let Some(lane) = Lane::for_constant(magnitude) else {
@@ -175,6 +180,7 @@ impl<'a> System<'a> {
                 && program.with_urgent_sends.is_empty()
                 && pairs.is_empty(),
             knowledge: Knowledge::default(),
+            hope: demand.hope.clone(),
             cuts_at: needs.at.iter().map(|at| at.iter().map(cut_ids).collect()).collect(),
             cuts_everywhere: cut_ids(&needs.everywhere),
             pairs,

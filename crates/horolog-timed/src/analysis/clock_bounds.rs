@@ -32,6 +32,8 @@ pub(crate) struct Demand {
     pub needs: Vec<(Option<Anchor>, Needs)>,
     /// The search asks what a state cannot do, so lower and upper bounds must be equal.
     pub exact: bool,
+    /// With this they need not be, until it is dashed.
+    pub hope: Option<crate::step::Hope>,
     /// Upper bounds on the search's own clocks, in every state.
     pub ceilings: Vec<horolog_zone::Constraint>,
 }

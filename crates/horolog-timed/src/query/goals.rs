@@ -47,6 +47,11 @@ impl Goal {
         Ok(Self { test: test?, demand, collect: None, aim })
     }
 
+    /// Whether any deadlock will do, and nothing else.
+    pub fn is_any_deadlock(&self) -> bool {
+        matches!(self.test, Test::Deadlock(true)) && self.collect.is_none()
+    }
+
     pub fn asks_deadlock(&self) -> bool {
         self.demand.exact
     }

@@ -16,7 +16,7 @@ use crate::code::{Failed, Layout};
 use crate::predicate::{Test, TestCompiler};
 use crate::run::Run;
 use crate::space::Mode;
-use crate::step::{StepKind, Stepper};
+use crate::step::{Hope, StepKind, Stepper};
 use crate::system::System;
 
 struct Confined<'t> {
@@ -147,8 +147,15 @@ impl Checker<'_> {
             Box::new(Confined { within, trigger, reads_clocks, timelocks })
         };
         let acceptance = Acceptance::all_of(STEP);
-        let runs = Runs { mode: &mode, demand, acceptance, gate: STEP, colours: 0, zeno, ration };
-        self.find_run(&runs, cost)
+        demand.hope = Hope::of(self.program).filter(|_| timelocks && !reads_clocks);
+        let mut runs =
+            Runs { mode: &mode, demand, acceptance, gate: STEP, colours: 0, zeno, ration };
+        let found = self.find_run(&runs, cost);
+        if runs.demand.hope.take().is_some_and(|hope| hope.is_dashed()) {
+            self.find_run(&runs, cost)
+        } else {
+            found
+        }
     }
 }
 

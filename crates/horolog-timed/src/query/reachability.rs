@@ -23,6 +23,7 @@ use crate::reduce::{Reduction, Usage, local_time};
 use crate::replay::Replay;
 use crate::run::{Ending, Run};
 use crate::space::Space;
+use crate::step::Hope;
 
 /// What became of a goal.
 pub(super) enum Outcome {
@@ -104,7 +105,8 @@ impl Checker<'_> {
         cost: &mut Cost,
     ) -> Vec<Option<Outcome>> {
         let start = Instant::now();
-        let demand = Demand {
+        let mut demand = Demand {
+            hope: None,
             needs: mode.all.iter().flat_map(|one| one.goal.demand.needs.clone()).collect(),
             exact: mode.all.iter().any(|one| one.goal.demand.exact),
             ceilings: Vec::new(),
@@ -122,6 +124,17 @@ impl Checker<'_> {
         self.note_symmetry(&system, cost);
         let aims: Vec<_> = mode.all.iter().map(|one| &one.goal.aim).collect();
         let objection = self.choose_for_states(&mut system, &aims, objections, cost);
+        // Stubborn sets keep the deadlocks, but not the discrete states that hope is about.
+        let only_deadlocks = mode.all.iter().all(|one| one.goal.is_any_deadlock());
+        if only_deadlocks
+            && !objections.to_hope
+            && system.stubborn.is_none()
+            && !self.options.evidence
+            && let hope @ Some(_) = Hope::of(self.program)
+        {
+            demand.hope = hope;
+            system = self.system(&demand).expect("it was set up with larger bounds");
+        }
         let space = Space { system: &system, mode, budget: self.budget };
         let tests: Vec<_> = mode.all.iter().map(|one| &one.goal.test).collect();
         // Steps that were put in order are walked where no other reduction leaves any out.
@@ -136,6 +149,11 @@ impl Checker<'_> {
         } else {
             local_time::reach(space, &whole, &tests, self.options, objection)
         };
+        if demand.hope.as_ref().is_some_and(Hope::is_dashed) {
+            objections.to_hope = true;
+            cost.add(reached.stats, start.elapsed());
+            return mode.all.iter().map(|_| None).collect();
+        }
         let exhausted = reached.end == End::Exhausted;
         let mut setback = None;
         match reached.end {

@@ -40,6 +40,8 @@ fn symmetry_bits(network: &Network) -> f64 {
 pub(super) struct Objections {
     pub stubborn_sets: Option<&'static str>,
     pub local_time: Option<&'static str>,
+    /// Some state may have a deadlock, for all that its discrete part says.
+    pub to_hope: bool,
 }
 
 /// Answers those of the queries whose indices it is given.

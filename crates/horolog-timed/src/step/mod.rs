@@ -9,6 +9,7 @@ mod confine;
 mod crowd;
 mod deadlock;
 mod follow;
+mod hope;
 mod journal;
 mod memo;
 mod moves;
@@ -31,6 +32,7 @@ pub(crate) use self::answers::Knowledge;
 pub(crate) use self::clock_colours::ClockColours;
 use self::crowd::Crowd;
 pub(crate) use self::deadlock::Deadlocks;
+pub(crate) use self::hope::Hope;
 pub(crate) use self::journal::{Journal, Taken};
 use self::memo::Memo;
 use self::moves::{Finder, Moves, Partial};
@@ -276,6 +278,12 @@ impl<'a> Stepper<'a> {
     /// Appends the successors by the model's own steps.
     #[inline]
     pub fn successors(&mut self, colours: Colours, out: &mut Successors) -> Result<(), Failed> {
+        if self.wants_enablings
+            && self.record.is_none()
+            && let Some(hope) = &self.system.hope
+        {
+            return self.successors_in_hope(hope, colours, out);
+        }
         self.enablings.clear();
         out.use_dictionary(&self.system.knowledge.contexts);
         if self.is_stuck() {

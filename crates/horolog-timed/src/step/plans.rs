@@ -98,6 +98,8 @@ pub(super) struct Plans {
     steps: HashMap<Vec<u64>, u32>,
     /// The moves of the loaded state.
     pub picks: Vec<u32>,
+    /// Set to have plans even where they do not pay.
+    pub insists: bool,
 }
 
 #[inline(always)]
@@ -222,7 +224,7 @@ impl<'a> Stepper<'a> {
     ) -> Result<(), Failed> {
         let unit = &mut self.plans.units[index];
         let mut picks = UNPLANNED;
-        if unit.skip > 0 {
+        if unit.skip > 0 && !self.plans.insists {
             unit.skip -= 1;
         } else if unit.last.cube.contains(self.m.key(), &self.plans.forest.bits) {
             // The other leads need not go without plans because one has to.

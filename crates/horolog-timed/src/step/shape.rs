@@ -143,6 +143,11 @@ impl Shape {
         }
     }
 
+    #[inline]
+    pub fn entry(&self, clock: u16) -> Entry {
+        self.entries[usize::from(clock)]
+    }
+
     /// The active clocks as bits, if one word holds them.
     #[inline]
     pub fn active_word(&self) -> Option<u64> {
@@ -166,7 +171,7 @@ impl Shape {
     }
 
     #[inline(always)]
-    fn for_each_active(&self, mut visit: impl FnMut(u16, Entry)) {
+    pub fn for_each_active(&self, mut visit: impl FnMut(u16, Entry)) {
         for (index, &word) in self.active.iter().enumerate() {
             let mut rest = word;
             while rest != 0 {
