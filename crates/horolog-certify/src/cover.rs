@@ -5,17 +5,10 @@ use std::io::{self, Write};
 use horolog_evidence::network::{
     Bound, ClockBounds, Field, FrameRecord, Nodes, Opening, Record, Writer,
 };
-use horolog_timed::{ClockFrame, Cover, Finding};
-
-use crate::{Lack, Part};
+use horolog_timed::{ClockFrame, Cover};
 
 /// The nodes in one record.
 pub(crate) const BATCH: usize = 4096;
-
-pub(crate) fn part(finding: &Finding) -> Result<Part, Lack> {
-    let lack = || Lack::Unavailable("the search that gave the verdict left no invariant".into());
-    finding.cover.clone().map(Part::Cover).ok_or_else(lack)
-}
 
 pub(crate) fn frame_record(frame: &ClockFrame) -> FrameRecord {
     let clocks = frame.clocks.iter().map(|&(clock, it)| {

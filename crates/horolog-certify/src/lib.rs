@@ -9,6 +9,7 @@ mod cover;
 mod exploration;
 mod numbering;
 mod run;
+mod symmetry;
 mod values;
 
 use std::io::{self, Write};
@@ -96,8 +97,8 @@ impl Job<'_> {
             Duty::Exists(question) => {
                 vec![Part::Record(Record::Run(run::record(self, finding, question.diverges)?))]
             }
-            Duty::Absent(question) if matches!(question.watch, Watch::Reach(_)) => {
-                vec![cover::part(finding)?]
+            Duty::Absent(question) if let Watch::Reach(goal) = &question.watch => {
+                symmetry::without(self, goal, finding)?
             }
             Duty::Absent(question) => numbering::invariants(self, question)?,
             Duty::Values(all) => values::parts(self, all)?,

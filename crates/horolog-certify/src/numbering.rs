@@ -8,14 +8,15 @@
 
 use foldhash::HashSet;
 use horolog_evidence::network::{
-    Case, Colours, Fault, Field, Graph, Layout, Model, Opening, Question, Record, Setting, Watch,
+    Case, Colours, Fault, Field, Graph, Layout, Model, Nodes, Opening, Question, Record, STEP,
+    Setting, Watch,
 };
 use horolog_model::OutOfRange;
 use horolog_timed::Frames;
 
 use crate::components::{Components, Walk};
 use crate::exploration::{Arrival, Exploration, Node};
-use crate::{Job, Lack, Part, has_stopwatches};
+use crate::{Job, Lack, Part, has_stopwatches, symmetry};
 
 /// The nodes that a first attempt with the extra clock may make.
 const FIRST_RATION: usize = 2_000;
@@ -216,10 +217,12 @@ fn invariant(
     job: &Job<'_>,
     model: &Model<'_>,
     question: &Question,
-    case: Case,
+    wanted: Option<Case>,
     bounds: &Frames,
 ) -> Result<Vec<Record>, Lack> {
     let stop = &|| job.budget.check().is_err();
+    // Steps towards a goal have no colour, so no cycle accepts and the numbers can go.
+    let case = wanted.unwrap_or(Case { inf: STEP, fin: 0 });
     let (mut timed, mut place_bits) = (HashSet::default(), 1);
     // A short period takes a zone for each tick of a long wait, and a long one a zone for each round
     // of a quick loop. So the two take turns, with ever more room.
@@ -227,7 +230,7 @@ fn invariant(
     loop {
         let opening = opening(model, place_bits, period);
         let layout = &Layout::new(&opening, model).map_err(|fault| job.lack(*fault))?;
-        let setting = Setting { model, question, case: Some(case), layout, period, stop };
+        let setting = Setting { model, question, case: wanted, layout, period, stop };
         let mut attempt = Attempt {
             seen: Exploration::new(setting, bounds, &timed),
             graph: Graph::new(setting),
@@ -240,7 +243,13 @@ fn invariant(
             Ok(()) => {
                 let records =
                     [Record::Invariant(opening)].into_iter().chain(attempt.seen.records());
-                return Ok(records.collect());
+                let trimmed = |record| match record {
+                    Record::Nodes(nodes) if wanted.is_none() => {
+                        Record::Nodes(Nodes { numbers: Vec::new(), ..nodes })
+                    }
+                    other => other,
+                };
+                return Ok(records.map(trimmed).collect());
             }
             Err(Setback::Fault(_)) if attempt.seen.is_narrow => {
                 place_bits *= 2;
@@ -271,16 +280,24 @@ fn invariant(
     }
 }
 
-/// One numbered invariant for each way in which a run in question could be accepted.
+/// One numbered invariant for each way in which a run in question could be accepted, or a plain one
+/// for a goal.
 pub(crate) fn invariants(job: &Job<'_>, question: &Question) -> Result<Vec<Part>, Lack> {
     let network = question.trim(&job.document.network);
-    let model = Model::new(&network, question.watch_states());
+    let mut model = Model::new(&network, question.watch_states());
     let timelocks = matches!(question.watch, Watch::Stay { .. }) && !question.diverges;
-    let bounds =
-        Frames::new(&network, &question.predicates(), timelocks || question.reads_clocks())
-            .map_err(|reason| Lack::Unavailable(reason.message))?;
+    let bounds = Frames::new(
+        &network,
+        &question.predicates(),
+        timelocks || (question.reads_clocks() && !matches!(question.watch, Watch::Reach(_))),
+    )
+    .map_err(|reason| Lack::Unavailable(reason.message))?;
     let mut parts = Vec::new();
-    for case in question.cases().map_err(|fault| job.lack(*fault))?.into_iter().flatten() {
+    if let Some(symmetries) = symmetry::find(job, &network, question) {
+        model.adopt(&symmetries, question).map_err(|fault| job.lack(*fault))?;
+        parts.push(Part::Record(Record::Symmetries(symmetries)));
+    }
+    for case in question.cases().map_err(|fault| job.lack(*fault))? {
         parts
             .extend(invariant(job, &model, question, case, &bounds)?.into_iter().map(Part::Record));
     }

@@ -7,7 +7,7 @@ use horolog_evidence::network::{Cycle, Fault, INFINITE, Positions, Record, Run, 
 use horolog_model::{Predicate, Query, Term};
 use horolog_timed::{Finding, RunStep, Verdict};
 
-use crate::{Job, Lack, Part, cover, has_stopwatches, run};
+use crate::{Job, Lack, Part, has_stopwatches, run, symmetry};
 
 /// The most values that one search looks for.
 const GOALS: usize = 256;
@@ -60,8 +60,12 @@ pub(crate) fn parts(job: &Job<'_>, all: &[Valued]) -> Result<Vec<Part>, Lack> {
         ask(job, beyond.iter().flatten().cloned().collect(), &Verdict::Violated)?.into_iter();
     let mut parts = Vec::new();
     for (valued, beyond) in all.iter().zip(&beyond) {
-        if beyond.is_some() {
-            parts.push(cover::part(&covers.next().expect("each goal has a finding"))?);
+        if let Some(goal) = beyond {
+            parts.extend(symmetry::without(
+                job,
+                goal,
+                &covers.next().expect("each goal has a finding"),
+            )?);
         }
         parts.extend(witnesses(job, valued)?.into_iter().map(|run| Part::Record(Record::Run(run))));
     }

@@ -29,6 +29,7 @@ pub use query::{
     Claim, Decompose, Divergence, Finding, Flaw, Lint, Options, Trace, Verdict, Warning, Zeno,
     ZoneNode, check, lint, optimise, refute, zone_graph,
 };
+pub use reduce::symmetry::{Generators, generators};
 pub use reduce::{Reduction, Reductions, Usage};
 pub use run::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};
 pub use simulation::{Choice, Simulator, Window, simulate};

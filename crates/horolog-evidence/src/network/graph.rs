@@ -165,7 +165,7 @@ impl<'a> Graph<'a> {
         zone: &Zone,
         targets: &mut dyn Targets,
     ) -> Result<()> {
-        let (Setting { model, question, layout, stop, .. }, m) = (self.setting, &mut self.m);
+        let (Setting { model, question, case, layout, stop, .. }, m) = (self.setting, &mut self.m);
         heed(stop)?;
         m.undo();
         layout.unpack(key, m)?;
@@ -223,7 +223,12 @@ impl<'a> Graph<'a> {
             }
             Watch::Breach(..) => unreachable!("a formula is translated for claims about all runs"),
         }
-        m.steps(frame, (zone, zone), None, stop, &mut |m, Step { zones, timing }| {
+        m.steps(frame, (zone, zone), None, stop, &mut |m, Step { zones, mut timing }| {
+            // Numbers rely on a larger zone's successors covering a smaller one's.
+            let source = zones.first().filter(|_| case.is_none()).map(|zone| (frame, zone));
+            if model.symmetry.represent(m, source) {
+                timing = m.settled_timing()?;
+            }
             options.iter().try_for_each(|&(next, colours)| {
                 m.set(cell, next);
                 edges.go(m, &zones, &timing, colours)

@@ -21,6 +21,7 @@ mod replay;
 mod simulation;
 mod steps;
 mod store;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod union;
@@ -47,6 +48,7 @@ pub use self::record::{
 };
 pub use self::simulation::Class;
 use self::store::Store;
+pub use self::symmetry::Symmetries;
 pub use self::values::{INFINITE, Positions, Valued};
 pub use self::witness::attained;
 pub use self::zone::Zone;
@@ -85,7 +87,11 @@ impl<R: BufRead> Proof<'_, R> {
     /// Demands that the next invariants rule out every run in question.
     fn rule_out(&mut self, question: &Question) -> Result<()> {
         let network = question.trim(&self.subject.document.network);
-        let model = &Model::new(&network, question.watch_states());
+        let model = &mut Model::new(&network, question.watch_states());
+        if let Record::Symmetries(claim) = &self.next {
+            model.adopt(claim, question)?;
+            self.next = self.reader.record()?;
+        }
         for case in question.cases()? {
             let Record::Invariant(opening) = &self.next else {
                 return Err(rejected("the claim needs an invariant that the file does not have"));

@@ -5,6 +5,8 @@ use std::ops::{Range, RangeInclusive};
 
 use horolog_model::{Action, Base, CellKind, Channel, Edge, Network, Place, Storage};
 
+use super::symmetry::Symmetry;
+
 /// A process, and one of its edges; both count from 0.
 pub type EdgeRef = (usize, usize);
 
@@ -57,6 +59,7 @@ pub struct Model<'a> {
     /// The vectors without a strong party.
     pub(crate) leaderless: Vec<usize>,
     pub(crate) has_priorities: bool,
+    pub(crate) symmetry: Symmetry,
 }
 
 impl<'a> Model<'a> {
@@ -85,6 +88,7 @@ impl<'a> Model<'a> {
             listeners: vec![Vec::new(); network.cells.len()],
             vectors: vectors.collect(),
             leaderless: Vec::new(),
+            symmetry: Symmetry::default(),
             has_priorities: network
                 .processes
                 .windows(2)

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::bound::ClockBounds;
 use super::fault::{Fault, Result, rejected};
 use super::model::EdgeRef;
+use super::symmetry::Symmetries;
 use crate::file::{Envelope, damaged};
 
 /// The most bytes of the first line, and of one record.
@@ -158,6 +159,8 @@ pub enum Record {
     Zone(u32, Vec<i64>),
     /// Nodes.
     Nodes(Nodes),
+    /// The symmetries of the invariants that follow, up to the next question.
+    Symmetries(Symmetries),
 }
 
 /// Writes a file.

@@ -220,6 +220,8 @@ pub(crate) fn reach_covering(
     options: &ReachOptions,
     cover: Option<&mut Option<Arc<Cover>>>,
 ) -> Reached {
+    // The checker would not find these representatives from its own successors.
+    let cover = cover.filter(|_| space.system.exchanges.is_none());
     let Some(cover) = cover else { return reach(&space, options, space.budget) };
     let mut collector = Collector::new(space.system);
     let reached = reach_listing(&space, options, space.budget, &mut |state| collector.add(state));

@@ -38,6 +38,7 @@ impl Frames {
         let program = Program::new(network, &observed)?;
         let mut compiler = TestCompiler::new(&program);
         predicates.iter().try_for_each(|predicate| compiler.compile(predicate, true).map(drop))?;
+        let exact = exact || compiler.demand.exact;
         Ok(Self { needs: program.clock_facts.solve(&compiler.demand)?, exact })
     }
 

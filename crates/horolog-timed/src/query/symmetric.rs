@@ -23,8 +23,6 @@ impl Checker<'_> {
     pub(super) fn group(&self, observed: &[Observation<'_>]) -> Result<Group, Reason> {
         if !self.options.reductions {
             Err("reductions are off")
-        } else if self.options.evidence {
-            Err("evidence is wanted")
         } else {
             Group::find(self.program, observed)
         }

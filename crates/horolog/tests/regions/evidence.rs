@@ -143,7 +143,7 @@ impl File {
                 run.steps.remove(rng.choice(0..run.steps.len())?);
                 Some("step")
             }
-            Record::End => None,
+            Record::End | Record::Symmetries(_) => None,
         }
     }
 }

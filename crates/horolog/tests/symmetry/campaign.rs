@@ -4,7 +4,8 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use horolog::{
-    Divergence, Emptiness, Model, Options, Outcome, Reduction, SearchOrder, Verdict, Zeno,
+    Confirmation, Divergence, Emptiness, Model, Options, Outcome, Reduction, SearchOrder, Verdict,
+    Zeno,
 };
 
 use crate::generate::{Generator, Size};
@@ -50,7 +51,7 @@ fn agree(on: &Outcome, off: &Outcome) -> bool {
 pub fn run(forms: &[&str], size: Size, seeds: u64) {
     let number = |name| std::env::var(name).ok().map(|text| text.parse().expect("a number"));
     let first = number("HOROLOG_FIRST_SEED").unwrap_or(0);
-    let (mut all, mut used, mut smaller, mut runs) = (0, 0, 0, 0);
+    let (mut all, mut used, mut smaller, mut runs, mut confirmed) = (0, 0, 0, 0, 0);
     for seed in first..first + number("HOROLOG_SEEDS").unwrap_or(seeds) {
         let mut generator = Generator::new(seed, size);
         let text = generator.model();
@@ -59,10 +60,15 @@ pub fn run(forms: &[&str], size: Size, seeds: u64) {
         let queries: Vec<_> = (0..2).map(|_| generator.query(forms)).collect();
         let mut options = options(seed);
         println!("seed {seed}: {queries:?}\n{options:?}\n{text}");
+        options.certify = seed % 2 == 1;
         let reduced = model.check(&queries, &options);
-        options.reductions = false;
+        (options.reductions, options.certify) = (false, false);
         for (on, off) in reduced.iter().zip(model.check(&queries, &options)) {
             assert!(agree(on, &off), "{}: {:?} against {:?}", on.query, on.verdict, off.verdict);
+            // Had the checker disagreed, there would be an error without a run.
+            confirmed += usize::from(
+                uses_symmetry(on) && matches!(on.confirmation, Some(Confirmation::Confirmed(_))),
+            );
             all += 1;
             used += usize::from(uses_symmetry(on));
             smaller += usize::from(uses_symmetry(on) && on.stats.stored < off.stats.stored);
@@ -70,5 +76,6 @@ pub fn run(forms: &[&str], size: Size, seeds: u64) {
         }
     }
     println!("{all} queries, {used} with symmetry, {smaller} with fewer states, {runs} runs");
+    assert!(8 * confirmed >= all, "{confirmed} of {all} are confirmed");
     assert!(3 * used >= all && 6 * smaller >= all, "{all} queries, {used}, {smaller}");
 }

@@ -1,14 +1,21 @@
 //! Which networks count as symmetric, told by how many states they have.
 
-use horolog::{Ending, Format, Model, Options, Outcome, RunStep, Verdict};
+use horolog::{
+    Confirmation, Ending, Format, Model, Options, Outcome, RunStep, Verdict, Verification,
+};
 
 use crate::campaign::uses_symmetry;
 
 fn check(text: &str, query: &str) -> Outcome {
     let model = Model::parse("model", text, Format::UppaalXta).unwrap();
     let mut options = Options::default();
+    options.certify = true;
     let on = model.check([query], &options).remove(0);
-    options.reductions = false;
+    assert!(
+        !on.verdict.is_decided() || matches!(on.confirmation, Some(Confirmation::Confirmed(_))),
+        "{on:?}"
+    );
+    (options.reductions, options.certify) = (false, false);
     assert_eq!(on.verdict, model.check([query], &options)[0].verdict, "{text}");
     on
 }
@@ -127,4 +134,36 @@ fn a_loop_of_a_run_is_repeated_until_each_process_is_back() {
     let mut movers: Vec<_> = run.steps[start..].iter().filter_map(mover).collect();
     movers.sort();
     assert_eq!(movers, ["P(1)", "P(2)", "P(3)"]);
+}
+
+#[test]
+fn the_clocks_of_one_process_may_be_interchangeable() {
+    let text = "typedef int[0, 2] id_t; clock x[id_t], t;
+        process P() { state a { forall (i : id_t) x[i] <= 3 }; init a;
+            trans a -> a { select i : id_t; guard x[i] >= 2; assign x[i] = 0; }; } system P;";
+    let queries = [
+        "A[] not deadlock",
+        "E<> t > 7 && forall (i : id_t) x[i] > 2",
+        "E[] t < 5",
+        "buchi P.a",
+        "inf{forall (i : id_t) x[i] < 1 && t > 1}: t",
+    ];
+    queries.into_iter().for_each(|query| assert!(uses_symmetry(&check(text, query)), "{query}"));
+}
+
+#[test]
+fn the_checker_rejects_a_permutation_that_is_no_symmetry() {
+    // The file exchanges `P(2)` and `P(3)`, which the altered query tells apart.
+    let text = toggles("", "", "", "system P;");
+    let model = Model::parse("model", &text, Format::UppaalXta).unwrap();
+    let mut options = Options::default();
+    options.evidence = true;
+    let outcome = model.check(["A[] P(1).b + P(0).a < 3"], &options).remove(0);
+    let mut file = Vec::new();
+    outcome.evidence_file().unwrap().write_to(&mut file).unwrap();
+    let verify = |file: &[u8]| model.verify_stream(file, &options, &mut ());
+    assert!(matches!(verify(&file), Verification::Accepted { .. }));
+    let at = file.windows(4).position(|four| four == b"P(1)").unwrap();
+    file[at + 2] = b'2';
+    assert!(matches!(verify(&file), Verification::Rejected(why) if why.contains("no symmetry")));
 }

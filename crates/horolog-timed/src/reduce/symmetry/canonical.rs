@@ -249,7 +249,9 @@ impl<'a> Canonicaliser<'a> {
         if self.system.program.has_priorities || !self.begin(state.key) {
             return;
         }
-        for exchange in self.exchanges.classes.iter().flatten() {
+        for exchange in
+            self.exchanges.classes.iter().flatten().filter(|it| !it.processes.is_empty())
+        {
             if exchange.compare(&self.system.layout, state.key).is_eq()
                 && self.keeps_zone(exchange, state)
             {

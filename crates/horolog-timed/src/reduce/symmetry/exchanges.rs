@@ -61,7 +61,7 @@ fn image_of_cut(cut: Constraint, clock: impl Fn(u16) -> u16) -> Constraint {
 }
 
 /// Whether a symmetry maps the needs to themselves.
-fn keeps(program: &Program<'_>, renaming: &Renaming, needs: &LocationNeeds) -> bool {
+pub(super) fn keeps(program: &Program<'_>, renaming: &Renaming, needs: &LocationNeeds) -> bool {
     let clocks = dense(program.network.clocks.len() + 1, moved_clocks(program.network, renaming));
     let clock = |clock: u16| clocks.get(usize::from(clock)).map_or(clock, |&image| image as u16);
     let maps = |(from, to): (&Needs, &Needs)| {

@@ -1,19 +1,44 @@
 //! Guessing the classes of interchangeable processes. Nothing here is trusted: each guess is checked.
 //!
-//! Processes of one colour are a candidate. Numbering them and refining gives all that belongs to a
+//! Processes, or else clocks, of one colour are a candidate. Numbering them and refining gives all that belongs to a
 //! member a colour of its own. Doing the same with the numbers permuted, and pairing off the points
 //! of equal colour, extends that permutation to cells, edges, events and values.
 
-use horolog_model::Network;
 use horolog_model::symmetry::{Description, Observation, Start};
+use horolog_model::{Conjunct, Expr, Network};
 
 use super::colouring::{Colours, Refiner, mix};
 use super::{Class, Reason, UNLIKE};
 
 /// The tokens that refinement may visit: so many, and each so many times.
 const BUDGET: (usize, usize) = (1 << 21, 32);
-/// How often a process is set apart to split a candidate that has failed.
+/// How often a member is set apart to split a candidate that has failed.
 const MAX_SPLITS: u64 = 4;
+
+/// A quick test that spares most networks without symmetry the term: whether two processes look
+/// alike, or three edges of one process that compare clocks.
+pub(super) fn is_promising(network: &Network) -> bool {
+    let constants = |parts: &[Conjunct]| {
+        let hash = |part: &Conjunct| match part {
+            Conjunct::Clock(it) if let Expr::Const(bound) = it.bound => mix(1, bound as u64),
+            _ => 0,
+        };
+        parts.iter().map(hash).fold(0, u64::wrapping_add)
+    };
+    let mut looks = foldhash::HashSet::default();
+    network.processes.iter().any(|process| {
+        let invariants = process.locations.iter().map(|it| constants(&it.invariant));
+        let (mut look, mut timed) = (invariants.fold(0, mix), Vec::new());
+        for edge in &process.edges {
+            let guard = constants(&edge.guard);
+            let hash = mix(mix(guard, edge.source.0.into()), edge.target.0.into());
+            look = look.wrapping_add(hash);
+            timed.extend((guard != 0 && network.clocks.len() > 2).then_some(hash));
+        }
+        timed.sort_unstable();
+        !looks.insert(look) || timed.windows(3).any(|three| three[0] == three[2])
+    })
+}
 
 pub(super) fn classes(
     network: &Network,
@@ -24,7 +49,14 @@ pub(super) fn classes(
         .ok_or("the model's arrays are too large to look for symmetries")?;
     let term = description.term();
     let mut refiner = Refiner::new(term, BUDGET.0 + BUDGET.1 * term.size());
-    let candidates = |colours: &[u64]| alike(&colours[..network.processes.len()]);
+    let processes = network.processes.len();
+    let candidates = |colours: &[u64]| {
+        let mut all = alike(colours, 0..processes);
+        // Two clocks alone save less than it costs to sort them.
+        let clocks = alike(colours, network.clocks.iter().map(|cell| processes + cell.index()));
+        all.extend(clocks.into_iter().filter(|clocks| clocks.len() > 2));
+        all
+    };
     let mut colours = vec![0; description.points().len()];
     refiner.refine(&mut colours, |colours| candidates(colours).is_empty());
     let (mut classes, mut failed, mut splits) = (Vec::new(), Vec::new(), 0);
@@ -49,22 +81,22 @@ pub(super) fn classes(
     if classes.is_empty() { Err(UNLIKE) } else { Ok(classes) }
 }
 
-fn by_colour(colours: &[u64]) -> Vec<(u64, usize)> {
-    let mut points: Vec<_> = colours.iter().copied().zip(0..).collect();
+fn by_colour(colours: &[u64], among: impl Iterator<Item = usize>) -> Vec<(u64, usize)> {
+    let mut points: Vec<_> = among.map(|point| (colours[point], point)).collect();
     points.sort_unstable();
     points
 }
 
 /// The sets of several points with one colour, the largest first.
-fn alike(colours: &[u64]) -> Vec<Vec<usize>> {
-    let points = by_colour(colours);
+fn alike(colours: &[u64], among: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    let points = by_colour(colours, among);
     let sets = points.chunk_by(|a, b| a.0 == b.0).filter(|set| set.len() > 1);
     let mut sets: Vec<Vec<_>> = sets.map(|set| set.iter().map(|point| point.1).collect()).collect();
     sets.sort_unstable_by_key(|set| (std::cmp::Reverse(set.len()), set[0]));
     sets
 }
 
-/// The class of these processes if they form one, and colours that tell its members apart.
+/// The class of these points if they form one, and colours that tell its members apart.
 fn attempt(
     description: &Description,
     refiner: &mut Refiner<'_>,
@@ -81,11 +113,11 @@ fn attempt(
     };
     let mut finer = numbered(&|number| number);
     let rounds = refiner.refine(&mut finer, |_| false);
-    let sources = by_colour(&finer);
+    let sources = by_colour(&finer, 0..colours.len());
     let mut extended = |place: &dyn Fn(usize) -> usize| {
         let (mut other, mut image) = (numbered(place), vec![0; colours.len()]);
         (0..rounds).for_each(|_| refiner.round(&mut other));
-        for (source, target) in sources.iter().zip(by_colour(&other)) {
+        for (source, target) in sources.iter().zip(by_colour(&other, 0..colours.len())) {
             image[source.1] = (source.0 == target.0).then_some(target.1 as u32)?;
         }
         Some(image)
@@ -100,5 +132,10 @@ fn attempt(
     }
     let exchanges = description.conjugates(&swap, &rotation, members.len() - 1)?;
     let generators = [&swap, &rotation].map(|image| description.renaming(image));
-    Some((Class { generators, exchanges }, finer))
+    let points = description.points();
+    let moved = [swap, rotation].map(|image| {
+        let pairs = points.iter().zip(image).map(|(&from, to)| [from, points[to as usize]]);
+        pairs.filter(|[from, to]| from != to).collect()
+    });
+    Some((Class { generators, moved, exchanges }, finer))
 }

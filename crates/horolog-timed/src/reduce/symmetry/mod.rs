@@ -18,21 +18,25 @@
 mod canonical;
 mod colouring;
 mod exchanges;
+mod generators;
 mod guess;
 mod unfolding;
 
-use horolog_model::symmetry::{Observation, Renaming, Start, prologue};
+use horolog_model::symmetry::{Observation, Point, Renaming, Start, prologue};
 use horolog_model::{CellKind, Network, OutOfRange, Storage};
 
 pub(crate) use self::canonical::{Canonicaliser, Twins};
 pub(crate) use self::exchanges::Exchanges;
+pub use self::generators::{Generators, generators};
 pub(crate) use self::unfolding::{Unfolding, unrolled};
 use crate::program::Program;
 
-/// Processes that may be permuted in every way, each with all that belongs to it.
+/// Processes, or clocks, that may be permuted in every way, each with all that belongs to it.
 pub(crate) struct Class {
     /// One exchanges the first two members, and one moves each member to the next.
     generators: [Renaming; 2],
+    /// The points that those two move, each with its image.
+    moved: [Vec<[Point; 2]>; 2],
     /// Each exchanges a member with the next, and is its own inverse.
     exchanges: Vec<Renaming>,
 }
@@ -52,10 +56,7 @@ impl Group {
     /// The largest group that a quick search finds.
     pub fn find(program: &Program<'_>, observed: &[Observation<'_>]) -> Result<Self, Reason> {
         let network = program.network;
-        let mut sizes = foldhash::HashSet::default();
-        if network.processes.iter().all(|p| sizes.insert((p.locations.len(), p.edges.len())))
-            || network.rules.out_of_range == OutOfRange::Limit
-        {
+        if network.rules.out_of_range == OutOfRange::Limit || !guess::is_promising(network) {
             return Err(UNLIKE);
         }
         let from =
