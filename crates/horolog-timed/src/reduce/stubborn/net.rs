@@ -19,6 +19,13 @@ const MAX_ATTEMPTS: usize = 4;
 /// A set of transitions.
 type Bits = SmallVec<[u64; 8]>;
 
+/// The words of such a set that are not 0, each with its index.
+type Sparse = Vec<(usize, u64)>;
+
+fn sparse(set: Bits) -> Sparse {
+    set.into_iter().enumerate().filter(|&(_, bits)| bits != 0).collect()
+}
+
 fn contains(set: &[u64], index: usize) -> bool {
     set[index / 64] >> (index % 64) & 1 == 1
 }
@@ -86,9 +93,9 @@ enum Goal {
 pub(crate) struct NetSets {
     arcs: Vec<Arcs>,
     /// For each place, the transitions that add tokens to it.
-    givers: Vec<Bits>,
+    givers: Vec<Sparse>,
     /// For each transition, those that it may disable, and those that may disable it.
-    victims: Vec<Bits>,
+    victims: Vec<Sparse>,
     rivals: Vec<Bits>,
     /// Some goal is to be met. Without any, the sets serve runs.
     goals: Option<Vec<Goal>>,
@@ -285,7 +292,8 @@ impl NetSets {
             set
         };
         let victims = |arcs: &Arcs| union(&needers, &mut arcs.changes.iter().filter(|c| c.1 < 0));
-        let victims = arcs.iter().map(victims).collect();
+        let victims = arcs.iter().map(victims).map(sparse).collect();
+        let givers = givers.into_iter().map(sparse).collect();
         let rivals = arcs.iter().map(|arcs| union(&takers, &mut arcs.needs.iter())).collect();
         let mut sets = Self { arcs, givers, victims, rivals, goals: None, loud: none.clone() };
 
@@ -337,6 +345,37 @@ impl NetSets {
         (0..open.len()).filter(|&at| open[at]).for_each(|at| insert(&mut self.loud, at));
     }
 
+    /// The transitions that add to one of the places that a disabled transition lacks: those that
+    /// bring the fewest new ones into the set, above all enabled ones. `None` if they bring none.
+    #[inline]
+    fn enablers(
+        &self,
+        disabled: usize,
+        set: &[u64],
+        enabled: &[u64],
+        tokens: &[i64],
+    ) -> Option<&[(usize, u64)]> {
+        let (mut best, mut least) = (None, u32::MAX);
+        for &(place, need) in &self.arcs[disabled].needs {
+            if tokens[place] >= need {
+                continue;
+            }
+            let (givers, mut price) = (&self.givers[place][..], 0);
+            for &(word, bits) in givers {
+                let new = bits & !set[word];
+                if new != 0 {
+                    price += new.count_ones() + 64 * u32::from(new & enabled[word] != 0);
+                }
+            }
+            if price == 0 {
+                return None;
+            } else if price < least {
+                (best, least) = (Some(givers), price);
+            }
+        }
+        best
+    }
+
     /// Closes a set, and gives the number of its enabled transitions if that is below `limit`.
     fn close(
         &self,
@@ -346,40 +385,38 @@ impl NetSets {
         limit: usize,
     ) -> Option<usize> {
         let mut done: Bits = smallvec![0; set.len()];
-        let done = &mut done[..];
-        loop {
-            let (mut size, mut loud, mut next) = (0, 0, None);
-            for word in 0..set.len() {
-                let (live, open) = (set[word] & enabled[word], set[word] & !done[word]);
-                size += live.count_ones() as usize;
-                loud |= live & self.loud[word];
-                // The enabled go first: they leave no choice, and may settle that of the others.
-                if open & live != 0 || (next.is_none() && open != 0) {
-                    let first = if open & live != 0 { open & live } else { open };
-                    next = Some(64 * word + first.trailing_zeros() as usize);
+        let (done, loud) = (&mut done[..], &self.loud[..]);
+        let (mut size, mut has_new_enabled) = (0, true);
+        while size < limit {
+            // The enabled go first: they leave no choice, and may settle that of the others.
+            let wanted = |word: usize| if has_new_enabled { enabled[word] } else { !0 };
+            let mut word = 0;
+            while word < set.len() && set[word] & !done[word] & wanted(word) == 0 {
+                word += 1;
+            }
+            if word == set.len() {
+                if !std::mem::take(&mut has_new_enabled) {
+                    return Some(size);
                 }
-            }
-            if size >= limit || loud != 0 {
-                return None;
-            }
-            let Some(next) = next else { return Some(size) };
-            insert(done, next);
-            if contains(enabled, next) {
-                unite(set, &self.victims[next]);
                 continue;
             }
-            let price = |givers: &&Bits| -> u32 {
-                let new = givers.iter().zip(&*set).map(|(givers, known)| givers & !known);
-                let price = |(new, enabled): (u64, &u64)| match new {
-                    0 => 0,
-                    _ => new.count_ones() + 64 * (new & enabled).count_ones(),
-                };
-                new.zip(enabled).map(price).sum()
+            let bit = (set[word] & !done[word] & wanted(word)).trailing_zeros() as usize;
+            done[word] |= 1 << bit;
+            let more = if has_new_enabled {
+                size += 1;
+                &self.victims[64 * word + bit][..]
+            } else {
+                self.enablers(64 * word + bit, set, enabled, tokens).unwrap_or_default()
             };
-            let lacking = self.arcs[next].needs.iter().filter(|&&(at, need)| tokens[at] < need);
-            let givers = lacking.map(|&(place, _)| &self.givers[place]).min_by_key(price);
-            unite(set, givers.expect("a disabled transition lacks tokens"));
+            if has_new_enabled && loud[word] >> bit & 1 == 1 {
+                return None;
+            }
+            for &(word, bits) in more {
+                has_new_enabled |= bits & !set[word] & enabled[word] != 0;
+                set[word] |= bits;
+            }
         }
+        None
     }
 
     /// Cuts the `count` enabled transitions of the machine's marking down to those of a stubborn
