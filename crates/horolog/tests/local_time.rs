@@ -9,6 +9,8 @@ fn check(text: &str, queries: &[String], reductions: bool, eager: bool) -> Vec<O
     let model = Model::parse("model", text, Format::UppaalXta).expect("a valid model");
     let mut options = Options::default();
     (options.reductions, options.eager_local_time) = (reductions, eager);
+    // On a busy machine, more threads would start before the trial does.
+    options.threads = std::num::NonZero::new(1);
     model.check(queries.iter().cloned(), &options)
 }
 

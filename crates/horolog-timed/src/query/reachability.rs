@@ -160,6 +160,8 @@ impl Checker<'_> {
             End::Exhausted => {}
             End::Stopped(path) => reached.noted.push(path),
             End::Limit(_) if system.is_pruned_in_vain() && self.budget.check().is_ok() => {
+                // What the next search keeps is what counts.
+                reached.stats.stored = 0;
                 (objections.stubborn_sets, setback) = (Some(IN_VAIN), Some(Setback::Retry))
             }
             End::Limit(limit) => setback = Some(Setback::from(limit)),
