@@ -26,7 +26,7 @@ pub(crate) fn write(cover: &Cover, writer: &mut Writer<impl Write>) -> io::Resul
     let (fields, key_words) = (cover.fields.iter().map(field).collect(), cover.key_words);
     writer.put(&Record::Invariant(Opening { fields, key_words, period: 1 }))?;
     cover.frames.iter().try_for_each(|frame| writer.put(&Record::Frame(frame_record(frame))))?;
-    cover.for_each_zone(|frame, zone| {
+    cover.for_each_zone(|zone| {
         let clocks = 0..zone.clocks() as u16 + 1;
         let mut codes = Vec::with_capacity(clocks.len().pow(2));
         for left in clocks.clone() {
@@ -35,10 +35,11 @@ pub(crate) fn write(cover: &Cover, writer: &mut Writer<impl Write>) -> io::Resul
                 Bound::code(bound.is_finite().then(|| (bound.constant(), bound.is_strict())))
             }));
         }
-        writer.put(&Record::Zone(frame, codes))
+        writer.put(&Record::Zone(codes))
     })?;
-    for (keys, zones) in cover.keys.chunks(BATCH * key_words).zip(cover.zones.chunks(BATCH)) {
-        let nodes = Nodes { keys: keys.into(), zones: zones.into(), numbers: Vec::new() };
+    for (keys, states) in cover.keys.chunks(BATCH * key_words).zip(cover.states.chunks(BATCH)) {
+        let (frames, zones) = states.iter().copied().unzip();
+        let nodes = Nodes { keys: keys.into(), frames, zones, numbers: Vec::new() };
         writer.put(&Record::Nodes(nodes))?;
     }
     Ok(())

@@ -157,12 +157,13 @@ impl<'a> Exploration<'a> {
                 nodes.map(|it| (it.class.zone.entries(), it.number.expect("all are numbered")));
             for (entries, rank) in nodes.chain(state.nodes.is_empty().then_some((&[][..], 0))) {
                 let next = zones.len() as u32;
-                batch.zones.push(*zones.entry((state.frame, entries)).or_insert_with(|| {
+                batch.zones.push(*zones.entry(entries).or_insert_with(|| {
                     let codes = entries.iter().map(|bound| bound.encode()).collect();
-                    records.push(Record::Zone(state.frame as u32, codes));
+                    records.push(Record::Zone(codes));
                     next
                 }));
                 batch.keys.extend(self.keys.get(number));
+                batch.frames.push(state.frame as u32);
                 batch.numbers.push(rank);
             }
             if batch.zones.len() >= BATCH || number + 1 == self.states.len() {

@@ -25,6 +25,12 @@ fn ask(job: &Job<'_>, goals: Vec<Predicate>, expected: &Verdict) -> Result<Vec<F
     horolog_timed::check(&job.document.network, &asked, job.options, job.budget, &mut report);
     let judge = |finding: Finding| match finding.verdict {
         ref verdict if verdict == expected => Ok(finding),
+        // Without stopwatches, a path that no exact run follows is a fault of the search.
+        Verdict::Unknown(reason)
+            if reason.contains("no exact run") && !has_stopwatches(&job.document.network) =>
+        {
+            Err(Lack::Contradiction("no exact run attains a value that the search finds".into()))
+        }
         Verdict::Unknown(reason) => Err(Lack::Unavailable(reason)),
         Verdict::Unsupported(it) | Verdict::Error(it) => Err(Lack::Unavailable(it.message)),
         _ => Err(Lack::Contradiction("a search for single values finds other ones".into())),

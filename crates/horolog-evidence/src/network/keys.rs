@@ -109,7 +109,9 @@ impl Keys {
     /// The number of a key.
     #[inline]
     pub fn find(&self, key: &[u64]) -> Option<usize> {
-        self.numbers.find(self.hasher.hash_one(key), |&known| self.get(known) == key).copied()
+        self.numbers
+            .find(self.hasher.hash_one(key), |&known| self.get(known).iter().eq(key))
+            .copied()
     }
 
     /// The number of a key, which is the next one if the key is new.

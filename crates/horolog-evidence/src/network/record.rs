@@ -138,6 +138,8 @@ pub struct FrameRecord {
 pub struct Nodes {
     /// Their keys, one after the other.
     pub keys: Vec<u64>,
+    /// Their frames.
+    pub frames: Vec<u32>,
     /// Their zones.
     pub zones: Vec<u32>,
     /// Their numbers, if the invariant is a numbered one.
@@ -155,8 +157,8 @@ pub enum Record {
     Invariant(Opening),
     /// A frame.
     Frame(FrameRecord),
-    /// A frame's number, and the codes of a matrix over its clocks; none for the empty zone.
-    Zone(u32, Vec<i64>),
+    /// The codes of a square matrix, over the clocks of any frame; none for the empty zone.
+    Zone(Vec<i64>),
     /// Nodes.
     Nodes(Nodes),
     /// The symmetries of the invariants that follow, up to the next question.

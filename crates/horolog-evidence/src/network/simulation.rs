@@ -76,6 +76,11 @@ impl Class {
         Ok(Self { zone, walls })
     }
 
+    /// The same for any frame without cuts.
+    pub(crate) fn uncut(zone: Zone) -> Self {
+        Self { zone, walls: Vec::new() }
+    }
+
     /// See [`Frame::signature`].
     pub fn signature(&self) -> u64 {
         let entries = self.zone.entries().iter().enumerate();

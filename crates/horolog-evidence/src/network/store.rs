@@ -37,8 +37,10 @@ pub(crate) struct Store {
     pub buckets: Vec<Bucket>,
     frames: Vec<Frame>,
     classes: Vec<Class>,
-    /// For each zone of the file its frame, and its node unless it is empty.
-    zones: Vec<(usize, Option<Node>)>,
+    /// For each zone of the file that is not empty, its node under a frame without cuts.
+    zones: Vec<Option<Node>>,
+    /// The same by frame and zone, for the other frames.
+    walled: foldhash::HashMap<(usize, usize), Node>,
 }
 
 impl Store {
@@ -46,48 +48,71 @@ impl Store {
         require(opening.period > 0, "the period of the extra clock is not positive")?;
         let layout = Layout::new(opening, model)?;
         let keys = Keys::new(layout.words());
-        let (buckets, frames, classes, zones) = Default::default();
-        Ok(Self { layout, case, period: opening.period, keys, buckets, frames, classes, zones })
+        let (buckets, frames, classes, zones, walled) = Default::default();
+        Ok(Self {
+            layout,
+            case,
+            period: opening.period,
+            keys,
+            buckets,
+            frames,
+            classes,
+            zones,
+            walled,
+        })
     }
 
     /// Takes in a record, or gives it back if it is no part of an invariant.
     pub fn absorb(&mut self, record: Record, model: &Model<'_>) -> Result<Option<Record>> {
         match record {
             Record::Frame(frame) => self.frames.push(Frame::new(&frame, model.ticker())?),
-            Record::Zone(frame, codes) => self.add_zone(frame as usize, &codes)?,
+            Record::Zone(codes) => self.add_zone(&codes)?,
             Record::Nodes(nodes) => self.add_nodes(nodes)?,
             other => return Ok(Some(other)),
         }
         Ok(None)
     }
 
-    fn add_zone(&mut self, number: usize, codes: &[i64]) -> Result<()> {
-        let frame = self.frames.get(number).ok_or_else(|| rejected("a zone's frame is unknown"))?;
-        let mut node = None;
-        if !codes.is_empty() {
-            require(codes.len() == frame.dim().pow(2), "a zone does not fit its frame")?;
-            let entries = codes.iter().map(|&code| Bound::decode(code)).collect::<Result<_>>()?;
-            if let Some(zone) = Zone::closed(frame.dim(), entries)? {
-                let class = Class::new(frame, zone)?;
-                node = Some(Node {
-                    signature: class.signature(),
-                    number: 0,
-                    class: self.classes.len(),
-                });
-                self.classes.push(class);
-            }
-        }
-        self.zones.push((number, node));
+    fn add_class(&mut self, class: Class) -> Node {
+        let node = Node { signature: class.signature(), number: 0, class: self.classes.len() };
+        self.classes.push(class);
+        node
+    }
+
+    fn add_zone(&mut self, codes: &[i64]) -> Result<()> {
+        let dim = codes.len().isqrt();
+        require(dim * dim == codes.len(), "a zone's matrix is not square")?;
+        let entries = codes.iter().map(|&code| Bound::decode(code)).collect::<Result<_>>()?;
+        let zone = Zone::closed(dim, entries)?.filter(|_| dim > 0);
+        let node = zone.map(|zone| self.add_class(Class::uncut(zone)));
+        self.zones.push(node);
         Ok(())
     }
 
-    fn add_nodes(&mut self, Nodes { mut keys, zones, numbers }: Nodes) -> Result<()> {
+    /// The node of a zone under a frame, unless the zone is empty.
+    fn node(&mut self, frame: usize, zone: usize) -> Result<Option<Node>> {
+        let known = self.frames.get(frame).zip(self.zones.get(zone));
+        let (shape, &node) = known.ok_or_else(|| rejected("a node's frame or zone is unknown"))?;
+        let Some(node) = node else { return Ok(None) };
+        let matrix = &self.classes[node.class].zone;
+        require(matrix.entries().len() == shape.dim().pow(2), "a zone does not fit its frame")?;
+        if shape.cuts.is_empty() {
+            return Ok(Some(node));
+        }
+        if !self.walled.contains_key(&(frame, zone)) {
+            let node = self.add_class(Class::new(shape, matrix.clone())?);
+            self.walled.insert((frame, zone), node);
+        }
+        Ok(Some(self.walled[&(frame, zone)]))
+    }
+
+    fn add_nodes(&mut self, Nodes { mut keys, frames, zones, numbers }: Nodes) -> Result<()> {
         let numbered = if self.case.is_some() { zones.len() } else { 0 };
         let fits = keys.len() == zones.len() * self.layout.words() && numbers.len() == numbered;
-        require(fits, "the nodes have too few or too many keys or numbers")?;
+        require(fits && frames.len() == zones.len(), "the lists of the nodes differ in length")?;
         for (at, (key, &zone)) in keys.chunks_mut(self.layout.words()).zip(&zones).enumerate() {
-            let known = self.zones.get(zone as usize);
-            let &(frame, node) = known.ok_or_else(|| rejected("a node's zone is unknown"))?;
+            let frame = frames[at] as usize;
+            let node = self.node(frame, zone as usize)?;
             let number = numbers.get(at).copied().unwrap_or(0);
             let is_needed = self.case.is_none_or(|case| case.inf & lacking(number) != 0);
             require(is_needed, "a node's number names a colour that acceptance does not need")?;

@@ -10,13 +10,14 @@ use horolog_search::{End, ReachOptions, Reached, State, reach, reach_listing};
 use horolog_zone::{ClockBounds, Constraint, Kernels, Zone};
 
 use super::ClockFrame;
+use crate::entry::Entry;
 use crate::space::Space;
 use crate::system::System;
 
-/// How the profiles of some keys are read.
+/// How profiles are read. Frames over different clocks often share this, and so their zones.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Shape {
-    frame: u32,
+    bounds: Vec<ClockBounds>,
     /// The sides of the cuts, in local clocks.
     walls: Vec<Constraint>,
 }
@@ -65,9 +66,9 @@ pub struct Cover {
     pub key_words: usize,
     /// The key of each state, one after the other.
     pub keys: Vec<u64>,
-    /// The number of each state's zone.
-    pub zones: Vec<u32>,
-    /// The frames of the zones.
+    /// The numbers of each state's frame and zone.
+    pub states: Vec<(u32, u32)>,
+    /// The frames.
     pub frames: Vec<ClockFrame>,
     kernels: Kernels,
     shapes: Vec<Shape>,
@@ -77,30 +78,24 @@ pub struct Cover {
 
 impl std::fmt::Debug for Cover {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "a cover of {} states", self.zones.len())
+        write!(f, "a cover of {} states", self.states.len())
     }
 }
 
 impl Cover {
-    /// Visits the zones in the order of their numbers, each with the number of its frame.
+    /// Visits the zones in the order of their numbers.
     ///
     /// # Errors
     /// With the first error of `visit`.
-    pub fn for_each_zone<E>(
-        &self,
-        mut visit: impl FnMut(u32, &Zone) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (mut zone, mut bounds) = (Zone::origin(self.kernels, 0), Vec::new());
+    pub fn for_each_zone<E>(&self, mut visit: impl FnMut(&Zone) -> Result<(), E>) -> Result<(), E> {
+        let mut zone = Zone::origin(self.kernels, 0);
         (0..self.profiles.ends.len()).try_for_each(|number| {
             let (shape, profile) = self.profiles.get(number);
-            let Shape { frame, walls } = &self.shapes[shape as usize];
-            bounds.clear();
-            bounds.push(ClockBounds::ZERO);
-            bounds.extend(self.frames[*frame as usize].clocks.iter().map(|clock| clock.1));
-            zone.read_profile(&bounds, profile);
+            let Shape { bounds, walls } = &self.shapes[shape as usize];
+            zone.read_profile(bounds, profile);
             let non_empty = zone.constrain(walls);
             debug_assert!(non_empty, "the search has loaded this zone");
-            visit(*frame, &zone)
+            visit(&zone)
         })
     }
 }
@@ -113,25 +108,15 @@ struct Collector<'a> {
     cells: Vec<i64>,
     /// The bits of a key that are no variable's. They decide its shape.
     mask: Vec<u64>,
-    /// Keys under that mask, and their shapes.
+    /// Keys under that mask, and their frames and shapes.
     controls: Rows,
-    control_shapes: Vec<u32>,
+    control_shapes: Vec<(u32, u32)>,
     control: Vec<u64>,
-    frames: HashMap<ClockFrame, u32>,
+    /// By number in the cover, as the entries of all clocks, and then the cuts.
+    frames: Rows,
+    /// The shape of each frame, if there are no cuts.
+    frame_shapes: Vec<u32>,
     shapes: HashMap<Shape, u32>,
-    frame: ClockFrame,
-}
-
-fn intern<T: Clone + Eq + std::hash::Hash>(
-    item: &T,
-    numbers: &mut HashMap<T, u32>,
-    all: &mut Vec<T>,
-) -> u32 {
-    numbers.get(item).copied().unwrap_or_else(|| {
-        numbers.insert(item.clone(), all.len() as u32);
-        all.push(item.clone());
-        all.len() as u32 - 1
-    })
 }
 
 impl<'a> Collector<'a> {
@@ -150,19 +135,19 @@ impl<'a> Collector<'a> {
                 fields.push((number, (field.word as usize, field.shift, bits, field.zero)));
             }
         }
-        let (keys, zones, frames, shapes, profiles) = Default::default();
+        let (keys, states, frames, shapes, profiles) = Default::default();
         let kernels = system.kernels;
         Self {
-            cover: Cover { fields, key_words, keys, zones, frames, kernels, shapes, profiles },
+            cover: Cover { fields, key_words, keys, states, frames, kernels, shapes, profiles },
             system,
             cells: system.layout.initial.clone(),
             mask,
             controls: Rows::default(),
             control_shapes: Vec::new(),
             control: Vec::new(),
-            frames: HashMap::default(),
+            frames: Rows::default(),
+            frame_shapes: Vec::new(),
             shapes: HashMap::default(),
-            frame: ClockFrame::default(),
         }
     }
 
@@ -176,28 +161,40 @@ impl<'a> Collector<'a> {
             self.control_shapes.push(shape);
         }
         self.cover.keys.extend_from_slice(state.key);
-        self.cover.zones.push(self.cover.profiles.add(self.control_shapes[control], state.extent));
+        let (frame, shape) = self.control_shapes[control];
+        self.cover.states.push((frame, self.cover.profiles.add(shape, state.extent)));
     }
 
-    fn shape(&mut self, key: &[u64]) -> u32 {
-        let Self { system, cells, frame, cover, .. } = self;
+    /// The frame and the shape of a key.
+    fn shape(&mut self, key: &[u64]) -> (u32, u32) {
+        let Self { system, cells, control: words, cover, .. } = self;
         let first = system.program.location_cell(0);
         (first..cells.len()).for_each(|cell| cells[cell] = system.layout.read(key, cell));
-        let entries = (1..=system.clocks() as u16).map(|clock| (clock, system.entry(clock, cells)));
-        let active = entries.filter(|(_, entry)| entry.is_active());
-        frame.clocks.clear();
-        frame
-            .clocks
-            .extend(active.map(|(clock, entry)| (clock, system.scale.view().bounds(entry))));
-        let mut walls = Vec::new();
+        words.clear();
+        words.extend((1..=system.clocks() as u16).map(|clock| system.entry(clock, cells).0));
+        let mut cuts = BTreeSet::new();
         if !system.pairs.is_empty() {
-            let here =
-                system.cuts_at.iter().zip(&cells[first..]).flat_map(|(all, &at)| &all[at as usize]);
-            let cuts = BTreeSet::from_iter(here.chain(&system.cuts_everywhere)).into_iter();
-            frame.cuts =
-                cuts.map(|&(pair, at)| system.pairs[pair as usize].cuts[at as usize]).collect();
+            let here = system.cuts_at.iter().zip(&cells[first..]);
+            cuts.extend(
+                here.flat_map(|(all, &at)| &all[at as usize]).chain(&system.cuts_everywhere),
+            );
+            words.extend(cuts.iter().map(|&&(pair, at)| u64::from(pair) << 32 | u64::from(at)));
         }
-        let local = |clock| frame.clocks.partition_point(|active| active.0 <= clock) as u16;
+        let number = self.frames.add(0, words);
+        if let Some(&shape) = self.frame_shapes.get(number as usize) {
+            return (number, shape);
+        }
+        if number as usize == cover.frames.len() {
+            let entries = (1..=system.clocks() as u16).zip(words.iter().map(|&word| Entry(word)));
+            let active = entries.filter(|(_, entry)| entry.is_active());
+            let clocks = active.map(|(clock, entry)| (clock, system.scale.view().bounds(entry)));
+            let cuts =
+                cuts.iter().map(|&&(pair, at)| system.pairs[pair as usize].cuts[at as usize]);
+            cover.frames.push(ClockFrame { clocks: clocks.collect(), cuts: cuts.collect() });
+        }
+        let clocks = &cover.frames[number as usize].clocks;
+        let local = |clock| clocks.partition_point(|active| active.0 <= clock) as u16;
+        let mut walls = Vec::new();
         for pair in &system.pairs {
             let cut = |cell: usize| (cells[cell] as usize).checked_sub(1).map(|at| pair.cuts[at]);
             let sides = cut(pair.holds_cell)
@@ -209,8 +206,13 @@ impl<'a> Collector<'a> {
                 ..it
             }));
         }
-        let frame = intern(frame, &mut self.frames, &mut cover.frames);
-        intern(&Shape { frame, walls }, &mut self.shapes, &mut cover.shapes)
+        let bounds = [ClockBounds::ZERO].into_iter().chain(clocks.iter().map(|it| it.1)).collect();
+        let shape = *self.shapes.entry(Shape { bounds, walls }).or_insert_with_key(|shape| {
+            cover.shapes.push(shape.clone());
+            cover.shapes.len() as u32 - 1
+        });
+        self.frame_shapes.extend(system.pairs.is_empty().then_some(shape));
+        (number, shape)
     }
 }
 

@@ -109,11 +109,12 @@ impl File {
                 let (at, words) =
                     (rng.choice(0..nodes.zones.len())?, nodes.keys.len() / nodes.zones.len());
                 nodes.keys.drain(at * words..(at + 1) * words);
+                nodes.frames.remove(at);
                 nodes.zones.remove(at);
                 nodes.numbers.drain(at.min(nodes.numbers.len())..(at + 1).min(nodes.numbers.len()));
                 Some("state")
             }
-            Record::Zone(_, codes) => {
+            Record::Zone(codes) => {
                 let code = rng.choice(codes)?;
                 *code = if *code == 0 { 2 } else { code.saturating_sub(nudge.abs()) };
                 Some("zone")
