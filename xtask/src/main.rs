@@ -57,7 +57,7 @@ fn build() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     ensure!(cargo.args(["build", "--release", "--package", "horolog-cli"]).status()?.success());
     let name = format!("horolog{}", std::env::consts::EXE_SUFFIX);
-    Ok(std::env::current_exe()?.with_file_name(name))
+    Ok(std::env::current_exe()?.with_file_name("..").join(name))
 }
 
 fn main() -> Result<()> {

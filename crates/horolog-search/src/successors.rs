@@ -264,28 +264,37 @@ impl Successors {
     /// Each state's key, its extent, and whether that is the greatest. The extent comes by its name
     /// if `names` may be used. `key_words` is the list's own, for the sake of callers that know it.
     #[inline(always)]
-    pub(crate) fn parts(
-        &self,
-        key_words: usize,
-        names: bool,
-    ) -> impl Iterator<Item = (&[u64], Extent<'_>, bool)> {
+    pub(crate) fn parts(&self, key_words: usize, names: bool) -> Parts<'_> {
         debug_assert_eq!(key_words, self.key_words);
-        let mut start = 0;
-        let (mut keys, mut entries) = (&self.keys[..], self.entries.iter());
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                let (entry, key) = (entries.next()?, keys.split_off(..key_words)?);
-                let extent = match (entry.name, &self.dictionary) {
-                    (Some(name), _) if names => Extent::Named(name),
-                    (Some(name), Some(dictionary)) => Extent::Words(dictionary.get(name)),
-                    _ if start == entry.end => Extent::Words(&[]),
-                    _ => Extent::Words(
-                        &self.extents[std::mem::replace(&mut start, entry.end)..entry.end],
-                    ),
-                };
-                Some((key, extent, entry.greatest))
-            },
-        )
+        Parts { list: self, keys: &self.keys, entries: &self.entries, key_words, names, start: 0 }
+    }
+}
+
+/// See [`Successors::parts`]. Unlike a chain of adapters, it is sure to be inlined.
+pub(crate) struct Parts<'s> {
+    list: &'s Successors,
+    keys: &'s [u64],
+    entries: &'s [Entry],
+    key_words: usize,
+    names: bool,
+    start: usize,
+}
+
+impl<'s> Iterator for Parts<'s> {
+    type Item = (&'s [u64], Extent<'s>, bool);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (entry, key) =
+            (self.entries.split_off_first()?, self.keys.split_off(..self.key_words)?);
+        let extent = match entry.name {
+            Some(name) if self.names => Extent::Named(name),
+            Some(name) => Extent::Words(self.list.dictionary.as_ref()?.get(name)),
+            None if self.start == entry.end => Extent::Words(&[]),
+            None => Extent::Words(
+                &self.list.extents[std::mem::replace(&mut self.start, entry.end)..entry.end],
+            ),
+        };
+        Some((key, extent, entry.greatest))
     }
 }

@@ -146,7 +146,7 @@ fn solo(
     let mut explorer = space.explorer();
     let (mut brood, mut batches) = (Brood::new(space), [Batch::new(space.key_words())]);
     partition.start(&mut *explorer, &mut brood)?;
-    brood.offers(space.key_words()).for_each(|offer| batches[0].push(offer));
+    brood.for_each(space.key_words(), |offer| batches[0].push(offer));
     partition.offer_all(&mut batches[0])?;
     if options.threads > 1 && options.solo_states == 0 {
         return Ok(());

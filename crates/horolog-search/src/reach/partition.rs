@@ -29,18 +29,13 @@ impl Brood {
     }
 
     #[inline(always)]
-    pub fn offers(&self, key_words: usize) -> impl Iterator<Item = Offer<'_>> {
+    pub fn for_each<'s>(&'s self, key_words: usize, mut take: impl FnMut(Offer<'s>)) {
         let (parent, depth) = (self.parent, self.depth);
-        let (mut parts, mut index) = (self.states.parts(key_words, self.names), 0);
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                let (key, extent, greatest) = parts.next()?;
-                let link = Link::new(parent, index);
-                index += 1;
-                Some(Offer { hash: Hash::of(key), key, extent, link, depth, greatest })
-            },
-        )
+        let mut link = Link::new(parent, 0);
+        for (key, extent, greatest) in self.states.parts(key_words, self.names) {
+            take(Offer { hash: Hash::of(key), key, extent, link, depth, greatest });
+            link = link.next();
+        }
     }
 }
 
@@ -183,13 +178,13 @@ impl<'a> Partition<'a> {
         for _ in 0..if is_large { BATCH } else { 1 } {
             self.expand_next(explorer, brood)?;
             with_key_words!(words = batches[ours].key_words => {
-                for offer in brood.offers(words) {
+                brood.for_each(words, #[inline(always)] |offer| {
                     let owner = offer.hash.partition(batches.len());
                     batches[owner].push(offer);
                     if owner == ours {
                         self.states.prefetch(offer.hash);
                     }
-                }
+                });
             });
             count += brood.len();
             if count >= BATCH || self.waiting.level() != level {

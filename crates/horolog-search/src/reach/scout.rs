@@ -47,7 +47,8 @@ impl Partition<'_> {
         let mut batch = Batch::new(space.key_words());
         let mut result = dive.start(explorer, &mut brood);
         while result.is_ok() && dive.visited < effort && dive.states.len() < effort.max(ROOM) {
-            let mut offers: Vec<_> = brood.offers(batch.key_words).collect();
+            let mut offers = Vec::with_capacity(brood.len());
+            brood.for_each(batch.key_words, |offer| offers.push(offer));
             rng.shuffle(&mut offers);
             offers.into_iter().for_each(|offer| batch.push(offer));
             dive.offer_all(&mut batch)?;

@@ -41,6 +41,12 @@ impl Link {
         )
     }
 
+    /// The link of the next successor of the same parent.
+    #[inline]
+    pub fn next(self) -> Self {
+        Self(self.0 + (1 << PARENT_BITS))
+    }
+
     pub fn alias(original: Node) -> Self {
         Self::new(original, ALIAS)
     }

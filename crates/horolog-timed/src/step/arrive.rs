@@ -186,7 +186,7 @@ impl Stepper<'_> {
     #[inline]
     fn describe_target(&mut self, described: &mut bool) {
         if !std::mem::replace(described, true) {
-            self.shape.describe(self.system, &mut self.target.frame);
+            self.shape.describe_beside(self.system, &self.source.frame, &mut self.target.frame);
             self.target.localise();
         }
     }

@@ -42,14 +42,16 @@ impl Stepper<'_> {
         let plain = self.system.has_plain_timing
             && self.confinement.is_none()
             && self.ticker.is_none_or(|ticker| ticker.shadows.is_none());
+        let is_quick = self.memo.is_open() || self.system.clocks() == 0;
         // A journal has to see where the successors of each pick end.
         for mut rest in picks.chunks(if self.journal.is_some() { 1 } else { usize::MAX }) {
             let first = rest[0];
             loop {
-                if plain && all_enabled {
+                if plain && all_enabled && is_quick {
                     rest = self.follow_quickly(rest, colours, out);
                 }
                 match rest.split_off_first() {
+                    Some(&pick @ ..FRESH) if self.is_zone_open && self.rules_out(pick) => {}
                     Some(&pick @ ..FRESH) => {
                         self.follow_plan(pick, (plain, &mut all_enabled), colours, out)?;
                     }
@@ -141,7 +143,7 @@ impl Stepper<'_> {
     }
 
     /// Whether a glance at the open zone shows that a plan's guard cannot hold.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rules_out(&self, pick: u32) -> bool {
         let guard = &self.plans.details[pick as usize].guard;
         !guard.iter().all(|&atom| self.zone.admits(self.shape.localise(atom)))
@@ -156,14 +158,15 @@ impl Stepper<'_> {
         out: &mut Successors,
     ) -> Result<(), Failed> {
         let index = pick as usize;
-        if !*all_enabled {
+        if !*all_enabled && !self.is_zone_open {
             self.open_zone();
+            if self.rules_out(pick) {
+                return Ok(());
+            }
         }
         let details = &self.plans.details[index];
         let localise = |&atom| self.shape.localise(atom);
-        if self.is_zone_open && self.rules_out(pick) {
-            return Ok(());
-        }
+
         let mut is_noted = *all_enabled;
         if let Some(precondition) = details.precondition.as_ref().filter(|_| !is_noted) {
             let atoms = details.guard.iter().chain(precondition).map(localise);

@@ -16,13 +16,15 @@ pub(super) const ABSENT: u16 = u16::MAX;
 const MAX_CLOCKS: usize = 1 << 11;
 
 /// The active clocks of one state, by local number.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Frame {
     /// Their global numbers, after 0.
     pub clocks: Vec<u16>,
     pub bounds: Vec<ClockBounds>,
     /// The upper bounds that the invariants put on them.
     pub ceilings: Vec<Constraint>,
+    /// How many of those the entries gave.
+    fixed_ceilings: usize,
 }
 
 impl Frame {
@@ -205,6 +207,45 @@ impl Shape {
             local += 1;
         });
         frame.ceilings.truncate(bounded);
+        frame.fixed_ceilings = bounded;
+    }
+
+    /// The same, given the loaded shape's frame, of which a step changes little.
+    #[inline]
+    pub fn describe_beside(&self, system: &System<'_>, loaded: &Frame, frame: &mut Frame) {
+        /// With fewer clocks, patching saves nothing.
+        const MANY: usize = 8;
+        let stays_active =
+            |(clock, entry): (u16, Entry)| entry.is_active() && self.local(clock) != ABSENT;
+        let is_alike = loaded.clocks.len() >= MANY && self.changes().all(stays_active);
+        let Some(ceilings) = loaded.ceilings.get(..loaded.fixed_ceilings).filter(|_| is_alike)
+        else {
+            return self.describe(system, frame);
+        };
+        frame.clocks.clone_from(&loaded.clocks);
+        frame.bounds.clone_from(&loaded.bounds);
+        ceilings.clone_into(&mut frame.ceilings);
+        let scale = system.scale.view();
+        for (clock, entry) in self.changes() {
+            let local = self.local(clock);
+            frame.bounds[usize::from(local)] = scale.bounds(entry);
+            let at = frame.ceilings.partition_point(|ceiling| ceiling.left < local);
+            let had_one = frame.ceilings.get(at).is_some_and(|ceiling| ceiling.left == local);
+            match (had_one, entry.has_ceiling()) {
+                (true, true) => frame.ceilings[at].bound = scale.ceiling(entry),
+                (true, false) => _ = frame.ceilings.remove(at),
+                (false, true) => {
+                    frame.ceilings.insert(at, Constraint::upper(local, scale.ceiling(entry)))
+                }
+                (false, false) => {}
+            }
+        }
+        frame.fixed_ceilings = frame.ceilings.len();
+        debug_assert!({
+            let mut whole = Frame::default();
+            self.describe(system, &mut whole);
+            whole == *frame
+        });
     }
 
     /// A constraint on the loaded state's clocks, in local numbers.

@@ -10,7 +10,7 @@ use horolog_search::{Dictionary, Explorer, Halt, Name, Order, State, StateSpace,
 
 /// The ordinary visits after which a trial may be made, each with the visits that the trial gets.
 /// They come before a search has dives or more threads.
-const TRIALS: [(usize, usize); 2] = [(768, 128), (8000, 512)];
+const TRIALS: [(usize, usize); 2] = [(2000, 128), (8000, 512)];
 /// A visit in local time costs about so many ordinary ones.
 const COST: usize = 2;
 
