@@ -140,7 +140,7 @@ fn time_runs_forwards_and_backwards() {
 fn writes_have_images_and_preimages() {
     let choices =
         Vec::from_iter((0..3).flat_map(|source| (-1..=1).map(move |offset| (source, offset))));
-    let (all, fine) = (zones(), grid(1, 6));
+    let (all, fine) = (zones(), grid(1, 8));
     let inside = |zone| Vec::from_iter(fine.iter().copied().filter(|&point| holds(zone, point)));
     let sources = Vec::from_iter(all.iter().map(inside));
     for (&first, &second) in choices.iter().flat_map(|a| choices.iter().map(move |b| (a, b))) {
@@ -150,7 +150,7 @@ fn writes_have_images_and_preimages() {
         let apply = |point: Point| origins.map(|(source, offset)| point[source] + offset * UNIT);
         for (zone, sources) in all.iter().zip(&sources) {
             assert_union(&zone.preimage(&writes).unwrap(), |point| holds(zone, apply(point)));
-            let mut reached = [[false; 64]; 64];
+            let mut reached = [[false; 96]; 96];
             let mut mark = |[_, x, y]: Point| {
                 x >= 0 && y >= 0 && {
                     reached[x as usize][y as usize] = true;
