@@ -165,6 +165,23 @@ pub enum Record {
     Symmetries(Symmetries),
 }
 
+/// Most numbers take one byte, and to call a routine that copies it would take longer than all else.
+struct Bytewise<'b>(&'b mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Bytewise<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
 /// Writes a file.
 pub struct Writer<W: Write> {
     stream: FrameEncoder<W>,
@@ -183,8 +200,8 @@ impl<W: Write> Writer<W> {
     /// Appends a record.
     pub fn put(&mut self, record: &Record) -> io::Result<()> {
         self.buffer.clear();
-        let room = std::mem::take(&mut self.buffer);
-        self.buffer = postcard::to_extend(record, room).map_err(io::Error::other)?;
+        postcard::serialize_with_flavor(record, Bytewise(&mut self.buffer))
+            .map_err(io::Error::other)?;
         let length = u32::try_from(self.buffer.len()).ok().filter(|&length| length <= MAX_BYTES);
         let length = length.ok_or_else(|| io::Error::other("a record is larger than 1 GiB"))?;
         self.stream.write_all(&length.to_le_bytes())?;

@@ -82,16 +82,17 @@ pub fn reach(space: &dyn StateSpace, options: &ReachOptions, budget: &Budget) ->
     report(&partitions, result)
 }
 
-/// As [`reach`]. If that exhausts the space, `visit` then gets every maximal state.
+/// As [`reach`]. If that exhausts the space, `visit` then gets every maximal state, with its
+/// extent's name if that has one.
 pub fn reach_listing(
     space: &dyn StateSpace,
     options: &ReachOptions,
     budget: &Budget,
-    visit: &mut dyn FnMut(crate::State<'_>),
+    visit: &mut dyn FnMut(crate::State<'_>, Option<crate::Name>),
 ) -> Reached {
     let (partitions, result) = explore(space, options, budget);
     for Partition { states, .. } in partitions.iter().filter(|_| result.is_ok()) {
-        states.iter().for_each(|stored| visit(states.state(&stored)));
+        states.iter().for_each(|stored| visit(states.state(&stored), stored.extent.name()));
     }
     report(&partitions, result)
 }

@@ -24,8 +24,12 @@ pub(crate) struct Extents {
     index: HashTable<(ExtentId, u32)>,
     /// Freed room, by length.
     free: HashMap<usize, Vec<ExtentId>>,
+    /// The length of the newest, which stands in for one whose header is not loaded yet.
+    usual_len: usize,
 }
 
+/// The most words that are loaded ahead. The processor follows a longer run by itself.
+const PREFETCHED: usize = 64;
 const ONE_USE: u64 = 1 << 32;
 
 /// Spreads half a hash over the bits that `HashTable` looks at.
@@ -55,7 +59,12 @@ impl Default for Extents {
 impl Extents {
     /// A table that holds only the empty extent.
     pub fn new() -> Self {
-        Self { words: Arena::default(), index: HashTable::new(), free: HashMap::new() }
+        Self {
+            words: Arena::default(),
+            index: HashTable::new(),
+            free: HashMap::new(),
+            usual_len: 0,
+        }
     }
 
     /// About the memory in use.
@@ -99,6 +108,7 @@ impl Extents {
                 ExtentId(name.ok().filter(|&name| name < u32::MAX).ok_or(Limit::Capacity)?)
             }
         };
+        self.usual_len = new.len();
         let room = self.words.at_mut(id.0 as usize - 1);
         room[0] = ONE_USE | new.len() as u64;
         room[1..][..new.len()].copy_from_slice(new);
@@ -110,8 +120,9 @@ impl Extents {
     pub(crate) fn prefetch(&self, id: ExtentId) {
         if let Some(address) = (id.0 as usize).checked_sub(1) {
             let words = self.words.at(address);
-            prefetch_index::prefetch_index(words, 0);
-            prefetch_index::prefetch_index(words, 8);
+            for at in (0..self.usual_len.min(PREFETCHED) + 8).step_by(8) {
+                prefetch_index::prefetch_index(words, at);
+            }
         }
     }
 

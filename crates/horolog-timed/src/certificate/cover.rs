@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use hashbrown::HashTable;
-use horolog_search::{End, ReachOptions, Reached, State, reach, reach_listing};
+use horolog_search::{End, Name, ReachOptions, Reached, State, reach, reach_listing};
 use horolog_zone::{ClockBounds, Constraint, Kernels, Zone};
 
 use super::ClockFrame;
@@ -44,7 +44,12 @@ impl Rows {
         // The table holds the hashes, so that growing it reads no row.
         let hash = self.hasher.hash_one((tag, row)) as u32;
         let spread = |&(hash, _): &(u32, u32)| u64::from(hash) << 32 | u64::from(hash);
-        let same = |&(it, at): &(u32, u32)| it == hash && self.get(at as usize) == (tag, row);
+        let same = |&(it, at): &(u32, u32)| {
+            it == hash && {
+                let known = self.get(at as usize);
+                known.0 == tag && known.1.iter().eq(row)
+            }
+        };
         let new = (hash, self.ends.len() as u32);
         if let Some(&(_, known)) = self.numbers.find(spread(&new), same) {
             return known;
@@ -117,6 +122,8 @@ struct Collector<'a> {
     /// The shape of each frame, if there are no cuts.
     frame_shapes: Vec<u32>,
     shapes: HashMap<Shape, u32>,
+    /// The zone of each name that has been met. A name stands for a shape too.
+    named: Vec<Option<u32>>,
 }
 
 impl<'a> Collector<'a> {
@@ -148,11 +155,12 @@ impl<'a> Collector<'a> {
             frames: Rows::default(),
             frame_shapes: Vec::new(),
             shapes: HashMap::default(),
+            named: Vec::new(),
         }
     }
 
     #[inline]
-    pub fn add(&mut self, state: State<'_>) {
+    pub fn add(&mut self, state: State<'_>, name: Option<Name>) {
         self.control.clear();
         self.control.extend(state.key.iter().zip(&self.mask).map(|(word, mask)| word & mask));
         let control = self.controls.add(0, &self.control) as usize;
@@ -160,9 +168,17 @@ impl<'a> Collector<'a> {
             let shape = self.shape(state.key);
             self.control_shapes.push(shape);
         }
-        self.cover.keys.extend_from_slice(state.key);
+        state.key.iter().for_each(|&word| self.cover.keys.push(word));
         let (frame, shape) = self.control_shapes[control];
-        self.cover.states.push((frame, self.cover.profiles.add(shape, state.extent)));
+        let mut number = || self.cover.profiles.add(shape, state.extent);
+        let zone = match name.map(|name| name.number() as usize) {
+            Some(at) => {
+                self.named.resize(self.named.len().max(at + 1), None);
+                *self.named[at].get_or_insert_with(number)
+            }
+            None => number(),
+        };
+        self.cover.states.push((frame, zone));
     }
 
     /// The frame and the shape of a key.
@@ -226,7 +242,8 @@ pub(crate) fn reach_covering(
     let cover = cover.filter(|_| space.system.exchanges.is_none());
     let Some(cover) = cover else { return reach(&space, options, space.budget) };
     let mut collector = Collector::new(space.system);
-    let reached = reach_listing(&space, options, space.budget, &mut |state| collector.add(state));
+    let reached =
+        reach_listing(&space, options, space.budget, &mut |state, name| collector.add(state, name));
     *cover = (reached.end == End::Exhausted).then(|| collector.cover.into());
     reached
 }

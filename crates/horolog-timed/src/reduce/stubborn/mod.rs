@@ -84,7 +84,8 @@ impl Stubborn {
             (true, None) => return Err("the places hold too many tokens"),
         };
         // Each process may have to take some steps before they all act at one instant.
-        let patience = 256.max(16 * program.locations.len());
+        let patience =
+            if program.network.rules.untimed { 256 } else { 128.max(8 * program.locations.len()) };
         Ok(Self { sets, trial: Trial::new(system.layout.taken_bits(), least_saving, patience) })
     }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
 /// The states after which the reduction is judged for good.
-const STATES: usize = 4_096;
+const STATES: usize = 2_048;
 /// Until then, it has to save this fraction of what it must in the end.
 const EARLY_SHARE: usize = 4;
 /// The words of the table of those states. A state that shares a bit with one stays reduced too.
