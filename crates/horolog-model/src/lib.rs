@@ -8,6 +8,7 @@ mod cell;
 mod constraint;
 mod expr;
 mod ids;
+mod interval;
 mod network;
 mod operator;
 pub mod pita;
@@ -23,6 +24,7 @@ pub use cell::{Cell, CellKind, Channel, Storage};
 pub use constraint::{ClockConstraint, Conjunct};
 pub use expr::{Base, Expr, Function, Index, Place, Quantifier, Stmt};
 pub use ids::{CellId, ClockId, EdgeId, EventId, FileId, FunctionId, LocationId, ProcessId};
+pub use interval::Interval;
 pub use network::{
     Action, BrokenStart, Drawing, Edge, Label, Location, Network, OutOfRange, Participant, Point,
     Process, Rules, SyncVector,

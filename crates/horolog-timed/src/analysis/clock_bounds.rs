@@ -8,7 +8,8 @@
 use std::collections::BinaryHeap;
 
 use horolog_model::{
-    Action, CellKind, Conjunct, Diagnostic, Edge, Expr, LocationId, Network, Process, ProcessId,
+    Action, CellKind, Conjunct, Diagnostic, Edge, Expr, Interval, LocationId, Network, Process,
+    ProcessId,
 };
 use horolog_zone::ClockBounds;
 
@@ -152,9 +153,8 @@ impl ClockFacts {
             };
         }
         let has_cuts = at.iter().flatten().chain([&everywhere]).any(|needs| !needs.cuts.is_empty());
-        let shift = self
-            .writes()
-            .find(|write| write.is_copy() && write.offset != super::interval::Interval::point(0));
+        let shift =
+            self.writes().find(|write| write.is_copy() && write.offset != Interval::point(0));
         let mut late_cuts = 0;
         for round in 0.. {
             for (process, at) in self.processes.iter().zip(&mut at) {

@@ -1,8 +1,7 @@
 //! Which clocks an update may set, and which it certainly does.
 
-use horolog_model::{Expr, Network, Span, Stmt};
+use horolog_model::{Expr, Interval, Network, Span, Stmt};
 
-use super::interval::Interval;
 use super::values::Values;
 
 /// One assignment to a clock somewhere in an update.

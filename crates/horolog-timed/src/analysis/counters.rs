@@ -2,9 +2,7 @@
 //!
 //! Intervals alone would let such a counter grow to the end of its declared range.
 
-use horolog_model::{BinaryOp, CellId, Conjunct, Edge, Expr, Stmt};
-
-use super::interval::Interval;
+use horolog_model::{BinaryOp, CellId, Conjunct, Edge, Expr, Interval, Stmt};
 
 /// A statement that adds a constant to a cell, while the guard bounds the cell in that direction.
 pub(super) struct Count {

@@ -3,6 +3,5 @@
 pub(crate) mod clock_bounds;
 pub(crate) mod clock_writes;
 mod counters;
-pub(crate) mod interval;
 pub(crate) mod needs;
 pub(crate) mod values;

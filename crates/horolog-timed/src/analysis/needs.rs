@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use horolog_model::{ClockConstraint, Diagnostic, Span};
+use horolog_model::{ClockConstraint, Diagnostic, Interval, Span};
 use horolog_zone::{Bound, ClockBounds, Constraint};
 
 use super::clock_writes::PossibleWrite;
-use super::interval::Interval;
 use super::values::Values;
 
 /// The most diagonal constraints that may matter at one location.

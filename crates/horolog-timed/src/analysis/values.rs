@@ -5,12 +5,11 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use horolog_model::{
-    Action, Base, CellId, CellKind, Edge, Expr, Network, OutOfRange, Place, ProcessId, Quantifier,
-    RealOp, Stmt, Storage,
+    Action, Base, CellId, CellKind, Edge, Expr, Interval, Network, OutOfRange, Place, ProcessId,
+    Quantifier, RealOp, Stmt, Storage,
 };
 
 use super::counters::guarded_count;
-use super::interval::Interval;
 
 /// After this many rounds, a bound that still moves jumps to the declared one.
 const PATIENT_ROUNDS: usize = 4;

@@ -1,8 +1,7 @@
 //! Where each cell of the state lies in a packed key.
 
-use horolog_model::{CellKind, Network, OutOfRange, Storage};
+use horolog_model::{CellKind, Interval, Network, OutOfRange, Storage};
 
-use crate::analysis::interval::Interval;
 use crate::analysis::values::Values;
 
 /// One cell's bits. A cell that is outside the state, or never changes, has none.

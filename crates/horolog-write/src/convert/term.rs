@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use horolog_model::BinaryOp::{self, *};
-use horolog_model::{CellId, Diagnostic, LocationId, ProcessId, Span};
+use horolog_model::{CellId, Diagnostic, Interval, LocationId, ProcessId, Span};
 
 /// Bounds the recursion of every walk.
 const MAX_DEPTH: u32 = 600;
@@ -107,43 +107,26 @@ pub(super) fn opposite(op: BinaryOp) -> BinaryOp {
     }
 }
 
-/// Encloses the results of an operator, and tells whether it may have none.
+/// Encloses the results of an operator, and tells whether it may have none. A comparison that the
+/// ranges decide has one result.
 pub(super) fn enclose(op: BinaryOp, a: Range, b: Range) -> (Range, bool) {
-    let corners = |f: fn(i64, i64) -> i64| {
-        let values = [f(a.0, b.0), f(a.0, b.1), f(a.1, b.0), f(a.1, b.1)];
-        values.into_iter().fold((i64::MAX, i64::MIN), |(low, high), v| (low.min(v), high.max(v)))
-    };
+    let (left, right) = (Interval::from(a), Interval::from(b));
     let truth = |always: bool, never: bool| (always.into(), (!never).into());
-    let (natural, apart) = (a.0 >= 0 && b.0 >= 0, a.1 < b.0 || b.1 < a.0);
-    let (same, magnitude) = (a.0 == a.1 && a == b, a.1.max(-a.0));
+    let (same, apart) = (a.0 == a.1 && a == b, a.1 < b.0 || b.1 < a.0);
     let range = match op {
-        Add => corners(|a, b| a + b),
-        Subtract => corners(|a, b| a - b),
-        Multiply => corners(|a, b| a * b),
-        Divide if b.0 > 0 => corners(|a, b| a / b),
-        Divide | DivideDown => (if natural { 0 } else { -magnitude }, magnitude),
-        Remainder => {
-            let largest = (b.1.max(-b.0) - 1).max(0);
-            (a.0.clamp(-largest, 0), a.1.clamp(0, largest))
-        }
-        BitAnd if natural => (0, a.1.min(b.1)),
-        BitOr | BitXor if natural => (0, (1 << (64 - (a.1 | b.1).leading_zeros())) - 1),
-        ShiftRight => (a.0.min(0), a.1.max(0)),
         Less => truth(a.1 < b.0, a.0 >= b.1),
         LessEqual => truth(a.1 <= b.0, a.0 > b.1),
         Equal => truth(same, apart),
         NotEqual => truth(apart, same),
         GreaterEqual => truth(a.0 >= b.1, a.1 < b.0),
         Greater => truth(a.0 > b.1, a.1 <= b.0),
-        _ => ANY,
+        _ => match left.binary(op, right) {
+            // It always fails. As on two constants, that gives 0.
+            results if results.is_empty() => (0, 0),
+            Interval { low, high } => (low, high),
+        },
     };
-    let narrow = (range.0.clamp(ANY.0, ANY.1), range.1.clamp(ANY.0, ANY.1));
-    let fails = match op {
-        Divide | Remainder => b.0 <= 0 && b.1 >= 0,
-        ShiftLeft | ShiftRight => b.0 < 0 || b.1 > 31,
-        _ => op == Power,
-    };
-    (narrow, fails || narrow != range)
+    (range, left.may_fail(op, right))
 }
 
 impl Terms {

@@ -3,7 +3,7 @@
 //! A graph that lets some Zeno cycles through still settles the question if it has no accepting
 //! cycle, or if time can diverge on the one that is found. Any other cycle says what to add.
 
-use horolog_model::Conjunct;
+use horolog_model::{Conjunct, Interval};
 use horolog_search::{Acceptance, Emptiness, Lasso};
 use horolog_zone::ClockBounds;
 
@@ -11,7 +11,6 @@ use super::guessing::{Guessing, Watched};
 use super::ticking::Ticking;
 use super::vacuity::Rationed;
 use super::{Divergence, FIRST_OWN, Runs, STEP, TIME, Zeno};
-use crate::analysis::interval::Interval;
 use crate::analysis::needs::Needs;
 use crate::query::{Checker, Cost, Finding, Setback, Verdict, persist};
 use crate::reduce::symmetry::{ClockOrbit, clock_orbits};

@@ -3,12 +3,11 @@
 mod walk;
 
 use horolog_model::{
-    Action, Cell, CellId, CellKind, Conjunct, Edge, Expr, LocationId, Network, Place, Predicate,
-    ProcessId, Stmt, Storage, Term,
+    Action, Cell, CellId, CellKind, Conjunct, Edge, Expr, Interval, LocationId, Network, Place,
+    Predicate, ProcessId, Stmt, Storage, Term,
 };
 
 use self::walk::Walk;
-use crate::analysis::interval::Interval;
 use crate::analysis::values::Values;
 
 /// The cells that a survey may list in all. That takes some milliseconds.

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use horolog_model::{
-    BinaryOp, CellId, CellKind, ClockConstraint, Conjunct, Expr, Function, OutOfRange, Place,
-    Quantifier, RealOp, Stmt, UnaryOp,
+    BinaryOp, CellId, CellKind, ClockConstraint, Conjunct, Expr, Function, Interval, OutOfRange,
+    Place, Quantifier, RealOp, Stmt,
 };
 
 use super::{Footprint, Summary, Survey};
-use crate::analysis::interval::Interval;
 
 /// Code with more rounds and calls than this might, with the rest of its step, run out of fuel.
 const MAX_WORK: u64 = 1 << 12;
@@ -23,15 +22,6 @@ pub(super) struct Walk<'s, 'a> {
     known: Vec<(CellId, Interval)>,
     result: Interval,
     work: u64,
-}
-
-fn encloses(range: (i64, i64), value: Interval) -> bool {
-    value.is_empty() || (range.0 <= value.low && value.high <= range.1)
-}
-
-/// Whether a result may have been cut down to 32 bits.
-fn may_overflow(result: Interval) -> bool {
-    !encloses((Interval::INTEGER.low + 1, Interval::INTEGER.high - 1), result)
 }
 
 /// What a comparison of a cell with a constant says of the cell, if it has this truth value.
@@ -72,7 +62,7 @@ impl<'s, 'a> Walk<'s, 'a> {
         self.block(&function.body);
         match function.returns {
             Some(range) if range == CellKind::Address.range() => {}
-            Some(range) => self.footprint.fails |= !encloses(range, self.result),
+            Some(range) => self.footprint.fails |= !Interval::from(range).encloses(self.result),
             None => self.result = Interval::point(0),
         }
         self.footprint.fails |= function.returns.is_some() && !always_returns(&function.body);
@@ -141,7 +131,8 @@ impl<'s, 'a> Walk<'s, 'a> {
         }
         for index in &place.indices {
             let (min, value) = (i64::from(index.min), self.expr(&index.value));
-            self.footprint.fails |= !encloses((min, min + i64::from(index.len) - 1), value);
+            self.footprint.fails |=
+                !Interval::new(min, min + i64::from(index.len) - 1).encloses(value);
         }
     }
 
@@ -168,7 +159,7 @@ impl<'s, 'a> Walk<'s, 'a> {
         for &cell in &cells {
             let kind = network.cells[cell.index()].kind;
             let is_checked = matches!(kind, CellKind::Integer { .. } | CellKind::Boolean);
-            self.footprint.fails |= is_checked && !encloses(kind.range(), value);
+            self.footprint.fails |= is_checked && !Interval::from(kind.range()).encloses(value);
             self.forget(cell);
             if !self.survey.is_variable(cell) {
                 self.footprint.writes_local = true;
@@ -213,31 +204,23 @@ impl<'s, 'a> Walk<'s, 'a> {
                 }
                 Conjunct::Rate(clock, rate) => {
                     self.read_clock(clock);
-                    self.footprint.fails |= !encloses((0, 1), self.expr(rate));
+                    self.footprint.fails |= !Interval::BOOLEAN.encloses(self.expr(rate));
                 }
             }
         }
     }
 
     fn binary(&mut self, op: BinaryOp, left: Interval, right: Interval) -> Interval {
-        use BinaryOp as Op;
-        let result = left.binary(op, right);
-        let has_zero = !right.meet(Interval::point(0)).is_empty();
-        self.footprint.fails |= match op {
-            Op::Add | Op::Subtract | Op::Multiply | Op::DivideDown => may_overflow(result),
-            Op::Divide => has_zero || may_overflow(result),
-            Op::Remainder => has_zero,
-            Op::ShiftLeft | Op::ShiftRight => !encloses((0, 31), right),
-            _ => op == Op::Power,
-        };
-        result
+        self.footprint.fails |= left.may_fail(op, right);
+        left.binary(op, right)
     }
 
     fn call(&mut self, function: usize, arguments: &[Expr]) -> Interval {
         let network = self.survey.network;
         for (parameter, argument) in network.functions[function].parameters.iter().zip(arguments) {
             let (kind, value) = (network.cells[parameter.index()].kind, self.expr(argument));
-            self.footprint.fails |= kind != CellKind::Address && !encloses(kind.range(), value);
+            self.footprint.fails |=
+                kind != CellKind::Address && !Interval::from(kind.range()).encloses(value);
         }
         // It may write local cells through references, which no footprint lists.
         self.known.iter_mut().for_each(|(_, range)| *range = Interval::ANY);
@@ -270,7 +253,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             }
             Expr::Unary(op, operand, _) => {
                 let result = self.expr(operand).unary(*op);
-                self.footprint.fails |= *op != UnaryOp::Not && may_overflow(result);
+                self.footprint.fails |= !Interval::INTEGER.encloses(result);
                 result
             }
             Expr::Binary(op, left, right, _) => {

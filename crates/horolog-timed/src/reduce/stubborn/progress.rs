@@ -4,11 +4,10 @@
 //! The choice does not depend on how edges and locations are numbered, so it also holds where
 //! symmetry exchanges processes along the way.
 
-use horolog_model::{Action, Process};
+use horolog_model::{Action, Interval, Process};
 use horolog_zone::{Bound, Constraint};
 
 use crate::analysis::clock_writes::PossibleWrite;
-use crate::analysis::interval::Interval;
 use crate::program::{EdgeCode, LocationCode};
 
 /// Finding the edges that wait for a clock takes a pass for each; so many are looked at.
