@@ -1,12 +1,11 @@
 //! Whose times must agree for each edge, and what rules local time out altogether.
 
-use foldhash::{HashMap, HashSet};
-use horolog_model::{
-    Action, CellKind, Conjunct, Edge, EventId, Expr, Network, Place, ProcessId, Stmt, Storage,
-};
+use foldhash::HashMap;
+use horolog_model::{Action, CellKind, Conjunct, Edge, EventId, Network, ProcessId};
 
 use crate::analysis::values::{Addresses, Values};
 use crate::program::EdgeNo;
+use crate::reduce::footprint::{Footprint, Survey};
 use crate::system::System;
 
 /// A set of processes.
@@ -79,37 +78,26 @@ impl Ties {
     pub fn new(system: &System<'_>) -> Result<Self, &'static str> {
         let network = system.program.network;
         let everyone = (0..network.processes.len()).map(Group::of).collect();
-        let mut survey = Survey { values: system.program.values.clone(), functions: Vec::new() };
-        for function in &network.functions {
-            let mut accesses = Accesses::default();
-            survey.block(&function.body, &mut accesses);
-            survey.functions.push(accesses);
-        }
+        let mut survey = Survey::new(network, system.program.values.clone(), &network.cells);
 
         let (mut users, mut written) = (vec![Group::default(); network.cells.len()], Vec::new());
         for (index, process) in network.processes.iter().enumerate() {
-            let mut all = Accesses::default();
-            process.locations.iter().for_each(|at| survey.conjuncts(&at.invariant, &mut all));
+            let mut note = |Footprint { reads, writes, .. }| {
+                reads.iter().chain(&writes).for_each(|at| users[at.index()] |= Group::of(index));
+                writes
+            };
+            process.locations.iter().for_each(|at| _ = note(survey.invariant(&at.invariant)));
             for edge in &process.edges {
-                survey.edge(edge, &mut all);
-                written.push(std::mem::take(&mut all.written));
+                written.push([survey.guard(edge), survey.update(&edge.update)].map(&mut note));
             }
-            let shared = cells(all.used).filter(|&cell| {
-                let cell = &network.cells[cell];
-                matches!(cell.storage, Storage::State | Storage::Meta)
-                    || matches!(cell.kind, CellKind::Clock(_))
-            });
-            shared.for_each(|cell| users[cell] |= Group::of(index));
         }
+        survey.check()?;
 
         let mut bystanders = Bystanders::new(network, &mut survey.values, everyone);
-        let mut known = HashMap::default();
-        let mut users_of = |run: Run| {
-            *known.entry(run).or_insert_with(|| cells([run]).map(|cell| users[cell]).collect())
-        };
         let edges: Vec<_> = (edges(network).zip(written))
             .map(|((process, edge), written)| {
-                let mut group: Group = written.into_iter().map(&mut users_of).collect();
+                let mut group: Group =
+                    written.iter().flatten().map(|cell| users[cell.index()]).collect();
                 group |= Group::of(process);
                 group |= bystanders.of(process, edge, &mut survey.values);
                 group
@@ -182,71 +170,5 @@ impl Bystanders {
                 .or_insert_with_key(|all| all.iter().map(|cell| self.by_channel[cell]).collect()),
             Action::Internal | Action::Receive(_) => Group::default(),
         }
-    }
-}
-
-/// So many cells from each of these addresses on.
-type Run = (Addresses, u32);
-
-fn cells(runs: impl IntoIterator<Item = Run>) -> impl Iterator<Item = usize> {
-    runs.into_iter().flat_map(|(all, len)| all.iter().flat_map(move |at| at..at + len as usize))
-}
-
-/// The cells that some code may read or write, clocks among them, and those that it may write.
-#[derive(Default)]
-struct Accesses {
-    used: HashSet<Run>,
-    written: HashSet<Run>,
-}
-
-struct Survey<'a> {
-    values: Values<'a>,
-    functions: Vec<Accesses>,
-}
-
-impl Survey<'_> {
-    fn edge(&mut self, edge: &Edge, into: &mut Accesses) {
-        self.conjuncts(&edge.guard, into);
-        if let Action::Send(channel) | Action::Receive(channel) = &edge.action {
-            channel.for_each_operand(&mut |index| self.expr(index, into));
-        }
-        self.block(&edge.update, into);
-    }
-
-    fn block(&mut self, block: &[Stmt], into: &mut Accesses) {
-        block.iter().for_each(|stmt| stmt.for_each_expr(&mut |expr| self.expr(expr, into)));
-    }
-
-    fn conjuncts(&mut self, parts: &[Conjunct], into: &mut Accesses) {
-        for part in parts {
-            part.for_each_expr(&mut |expr| self.expr(expr, into));
-            part.walk(&mut |part| {
-                if let Conjunct::Clock(atom) = part {
-                    let clocks = atom.left.iter().chain(&atom.right);
-                    into.used.extend(clocks.map(|clock| (self.values.addresses(clock), 1)));
-                }
-            });
-        }
-    }
-
-    fn expr(&mut self, expr: &Expr, into: &mut Accesses) {
-        expr.walk(&mut |node| {
-            let (read, written, len): ([Option<&Place>; 2], _, _) = match node {
-                Expr::Load(place) => ([Some(place), None], None, 1),
-                Expr::Same(left, right, len) => ([Some(left), Some(right)], None, *len),
-                Expr::Assign { target, .. } => ([None; 2], Some(target), 1),
-                Expr::Copy { target, source, len } => ([Some(source), None], Some(target), *len),
-                Expr::SetClock { clock, source, .. } => ([source.as_deref(), None], Some(clock), 1),
-                Expr::Call(function, ..) => {
-                    let callee = &self.functions[function.index()];
-                    into.used.extend(&callee.used);
-                    return into.written.extend(&callee.written);
-                }
-                _ => return,
-            };
-            let mut run = |place| (self.values.addresses(place), len);
-            into.used.extend(read.into_iter().flatten().chain(written).map(&mut run));
-            into.written.extend(written.map(run));
-        });
     }
 }
