@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use horolog::{Observer, Options, Outcome, Progress, Queries};
 
-use crate::files::{EvidenceFolder, Filed};
+use crate::evidence::{EvidenceFolder, Filed};
+use crate::in_order::InOrder;
 use crate::input::{Limits, ModelFile};
 use crate::messages::{self, Failure, delivered};
 use crate::munta::{self, EvidenceFormat};
@@ -79,8 +80,8 @@ struct Printer {
     is_net: bool,
     verbose: bool,
     spinner: Spinner,
-    waiting: Vec<Option<Outcome>>,
-    printed: usize,
+    /// There is none with `--json`, which prints at the end.
+    in_order: Option<InOrder>,
     folder: Option<EvidenceFolder>,
     /// For each query, what became of its evidence, if that is asked for.
     filed: Vec<Option<Filed>>,
@@ -96,11 +97,9 @@ impl Observer for Printer {
         if let Some(folder) = &mut self.folder {
             self.filed[index] = Some(folder.file(index, outcome));
         }
-        let Some(slot) = self.waiting.get_mut(index) else { return };
-        *slot = Some(outcome.clone());
-        while let Some(outcome) = self.waiting.get_mut(self.printed).and_then(Option::take) {
-            let filed = self.filed[self.printed].as_ref();
-            self.printed += 1;
+        let Some(in_order) = &mut self.in_order else { return };
+        for (index, outcome) in in_order.add(index, outcome) {
+            let filed = self.filed[index].as_ref();
             if self.result.is_ok() {
                 self.result =
                     self.spinner.hidden(|| text::print(&outcome, filed, self.is_net, self.verbose));
@@ -128,14 +127,12 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
 
     cancel_on_interrupt(&options);
 
-    let waiting = vec![None; if arguments.json { 0 } else { queries.len() }];
     let (folder, filed) = (arguments.evidence_folder(&queries)?, vec![None; queries.len()]);
     let mut printer = Printer {
         is_net: arguments.model.is_net(),
         verbose: arguments.verbose,
         spinner: Spinner::default(),
-        waiting,
-        printed: 0,
+        in_order: (!arguments.json).then(InOrder::default),
         folder,
         filed,
         result: Ok(()),

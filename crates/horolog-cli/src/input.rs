@@ -35,8 +35,7 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 
 impl ModelFile {
     pub fn format(&self) -> Option<Format> {
-        let named = || Format::from_extension(self.model.extension()?.to_str()?);
-        self.format.or_else(named)
+        self.format.or_else(|| Format::from_path(&self.model))
     }
 
     pub fn is_net(&self) -> bool {

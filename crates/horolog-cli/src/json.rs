@@ -8,7 +8,7 @@ use horolog::{
 };
 use serde_json::{Value, json};
 
-use crate::files::Filed;
+use crate::evidence::Filed;
 use crate::messages::{self, Failure};
 use crate::polynomial;
 

@@ -6,7 +6,8 @@ use std::time::Instant;
 use clap::ValueEnum;
 use horolog::{MuntaClaim, Options, Outcome, Queries};
 
-use crate::files::{self, EvidenceFolder, Filed};
+use crate::evidence::{EvidenceFolder, Filed};
+use crate::files;
 use crate::messages::{self, Failure};
 use crate::progress::Spinner;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use horolog::{Model, Queries};
 
@@ -21,16 +21,28 @@ pub struct QueryList {
     only: Vec<NonZero<usize>>,
 }
 
+/// The queries of a file and the given ones or, with neither, those stored in the model. All files
+/// that they come from or name are noted as inputs.
+pub fn gather<'a>(
+    model: &'a Model,
+    file: Option<&Path>,
+    given: &[String],
+) -> Result<Queries<'a>, Failure> {
+    let mut queries = Queries::new(model);
+    match file {
+        Some(path) => queries.add_file(files::input(path))?,
+        None if given.is_empty() => queries.add_stored(),
+        None => {}
+    }
+    given.iter().for_each(|query| queries.add(query));
+    queries.files().iter().for_each(|path| _ = files::input(path));
+    Ok(queries)
+}
+
 impl QueryList {
     /// The queries, of which there may be none.
     pub fn load<'a>(&self, model: &'a Model) -> Result<Queries<'a>, Failure> {
-        let mut queries = Queries::new(model);
-        match &self.query_file {
-            Some(path) => queries.add_file(files::input(path))?,
-            None if self.query.is_empty() => queries.add_stored(),
-            None => {}
-        }
-        self.query.iter().for_each(|query| queries.add(query));
+        let mut queries = gather(model, self.query_file.as_deref(), &self.query)?;
         let last = queries.len();
         if let Some(number) = self.only.iter().find(|number| number.get() > last && last > 0) {
             return Err(Failure::Usage(format!("there is no query {number}; the last is {last}")));

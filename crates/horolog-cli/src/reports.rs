@@ -34,7 +34,7 @@ enum Release {
     Five,
 }
 
-fn no_trace(reason: &NoXtr) -> Failure {
+pub fn no_trace(reason: NoXtr) -> Failure {
     Failure::Usage(format!("cannot write the trace: {reason}"))
 }
 
@@ -43,7 +43,7 @@ impl Arguments {
     pub fn prepare(&self, model: &ModelFile, json: bool) -> Result<(), Failure> {
         let is_uppaal = matches!(model.format(), Some(Format::UppaalXml | Format::UppaalXta));
         if self.trace_out.is_some() && !is_uppaal {
-            return Err(no_trace(&NoXtr::OtherFormat));
+            return Err(no_trace(NoXtr::OtherFormat));
         }
         let paths: Vec<_> =
             [&self.report, &self.junit, &self.trace_out].into_iter().flatten().collect();
@@ -80,7 +80,7 @@ impl Arguments {
             Release::Four => XtrVersion::Uppaal4,
             Release::Five => XtrVersion::Uppaal5,
         };
-        files::write(path, &model.xtr(run, version).map_err(|reason| no_trace(&reason))?)?;
+        files::write(path, &model.xtr(run, version).map_err(no_trace)?)?;
         if runs.next().is_some() {
             let path = path.display();
             messages::warn(&format!(

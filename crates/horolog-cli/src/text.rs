@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use horolog::{Assignment, Ending, Move, Outcome, Reduction, Run, RunStep, Snapshot, Verdict};
 use indicatif::HumanCount;
 
-use crate::files::Filed;
+use crate::evidence::Filed;
 use crate::{messages, polynomial};
 
 const DIM: Style = Style::new().dimmed();

@@ -10,7 +10,7 @@ use horolog_search::Budget;
 use horolog_timed::{Finding, Zeno};
 
 use crate::model::Content;
-use crate::verify::never_file;
+use crate::temporal::never_file;
 use crate::{Message, Options, Outcome, Queries, Verdict, Verification};
 
 /// A file that [`Model::verify_file`](crate::Model::verify_file) accepts as proof of a verdict.

@@ -44,6 +44,11 @@ impl Format {
         known.map(|&(_, format)| format)
     }
 
+    /// The format that the extension of a file stands for.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        Self::from_extension(path.extension()?.to_str()?)
+    }
+
     /// The reader of networks that takes it; `None` for polynomial automata.
     pub(crate) fn of_networks(self) -> Option<horolog_read::Format> {
         Some(match self {

@@ -42,7 +42,7 @@ impl ModelText {
     /// The text of a file. Without a `format`, its extension names one.
     pub fn load(path: impl AsRef<Path>, format: Option<Format>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let named = || Format::from_extension(path.extension()?.to_str()?);
+        let named = || Format::from_path(path);
         let format = format.or_else(named).ok_or_else(|| Error::UnknownFormat(path.into()))?;
         Ok(Self::new(&path.display().to_string(), read_text(path)?, format))
     }

@@ -1,6 +1,6 @@
 //! A list of queries on one model, and checking it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use horolog_model::{Diagnostic, Query, Sources};
 use horolog_read::{QueryText, query_file};
@@ -60,6 +60,18 @@ impl<'a> Queries<'a> {
     pub fn places(&self) -> impl Iterator<Item = Message> {
         let place = |query: &QueryText| Diagnostic::new(query.span(), query.text());
         self.texts.iter().map(move |query| Message::new(&self.sources, &place(query)))
+    }
+
+    /// The files that checking will read: the automata that `never` queries name.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let Content::Network(document) = &self.model.content else { return Vec::new() };
+        // Other queries may take long to read.
+        let candidates = self.texts.iter().filter(|query| query.text().starts_with("never"));
+        let named = |query| match document.query(query) {
+            Ok(Query::Never(path, _)) => Some(PathBuf::from(path)),
+            _ => None,
+        };
+        candidates.filter_map(named).collect()
     }
 
     /// Keeps the queries whose index, from 0, passes the test.

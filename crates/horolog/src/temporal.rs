@@ -97,6 +97,11 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The text of the automaton that a `never` query names.
+pub(crate) fn never_file(path: &str) -> Result<String, String> {
+    read_text(Path::new(path)).map_err(|error| error.to_string())
+}
+
 /// The runs that break a query. The text of a HOA file is added to `sources`.
 fn claim(
     document: &Document,
@@ -114,7 +119,7 @@ fn claim(
         }
         Query::Never(path, span) => {
             let refusal = |reason: String| Verdict::Error(Diagnostic::new(*span, reason));
-            let text = read_text(Path::new(path)).map_err(|error| refusal(error.to_string()))?;
+            let text = never_file(path).map_err(refusal)?;
             if u32::try_from(text.len()).is_err() {
                 return Err(refusal("this file is larger than the limit of 4 GiB".into()));
             }

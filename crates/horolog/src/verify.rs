@@ -10,7 +10,8 @@ use horolog_evidence::{Claim, Evidence, Rejection};
 use horolog_read::{Document, pita};
 use horolog_search::Budget;
 
-use crate::model::{Content, decode, read_text};
+use crate::model::{Content, decode};
+use crate::temporal::never_file;
 use crate::watch::watched_task;
 use crate::{Error, Model, Observer, Options, Verdict};
 
@@ -30,11 +31,6 @@ pub enum Verification {
     Rejected(String),
     /// A limit ended the check, or the checker cannot tell, as this says.
     Unknown(String),
-}
-
-/// The text of the automaton that a `never` query names.
-pub(crate) fn never_file(path: &str) -> Result<String, String> {
-    read_text(Path::new(path)).map_err(|error| error.to_string())
 }
 
 fn stopped(budget: &Budget) -> Verification {

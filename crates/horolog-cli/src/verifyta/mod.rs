@@ -10,16 +10,16 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 
-use horolog::{
-    Format, Message, Model, Observer, Outcome, Progress, Queries, Run, Verdict, XtrVersion,
-};
+use horolog::{Format, Message, Model, Observer, Outcome, Progress, Run, Verdict, XtrVersion};
 
 pub use self::flags::Arguments;
 use self::summary::Meter;
+use crate::in_order::InOrder;
 use crate::messages::{Failure, delivered};
 use crate::progress::{Spinner, cancel_on_interrupt};
+use crate::reports::no_trace;
 use crate::text::plain;
-use crate::{Status, files};
+use crate::{Status, files, queries};
 
 /// The arguments of the process, with the subcommand that the name `verifyta` stands for.
 pub fn command_line() -> Vec<OsString> {
@@ -61,17 +61,13 @@ fn verify(arguments: &Arguments) -> Result<Status, Failure> {
         return Ok(Status::Success);
     };
     let options = arguments.options()?;
-    let format = path.extension().and_then(|extension| Format::from_extension(extension.to_str()?));
+    let format = Format::from_path(path);
     let model = Model::load_as(files::input(path), format.unwrap_or(Format::UppaalXta))?;
     if std::env::var_os("UPPAAL_COMPILE_ONLY").is_some_and(|value| !value.is_empty()) {
         say(&model.xtr_legend().map_err(|reason| Failure::Usage(reason.to_string()))?)?;
         return Ok(Status::Success);
     }
-    let mut queries = Queries::new(&model);
-    match &arguments.query {
-        Some(path) => queries.add_file(files::input(path))?,
-        None => queries.add_stored(),
-    }
+    let queries = queries::gather(&model, arguments.query.as_deref(), &[])?;
     model.warnings().try_for_each(|warning| say(&(located("warning", &warning) + "\n")))?;
     if !arguments.quiet {
         let kind = arguments
@@ -84,8 +80,7 @@ fn verify(arguments: &Arguments) -> Result<Status, Failure> {
         arguments,
         model: &model,
         places: queries.places().map(|query| place(&query, is_in_xml)).collect(),
-        waiting: vec![None; queries.len()],
-        printed: 0,
+        in_order: InOrder::default(),
         spinner: Spinner::default(),
         meter: Meter::default(),
         status: Status::Success,
@@ -136,8 +131,7 @@ struct Printer<'a> {
     arguments: &'a Arguments,
     model: &'a Model,
     places: Vec<String>,
-    waiting: Vec<Option<Outcome>>,
-    printed: usize,
+    in_order: InOrder,
     spinner: Spinner,
     meter: Meter,
     status: Status,
@@ -152,19 +146,18 @@ impl Observer for Printer<'_> {
     }
 
     fn outcome(&mut self, index: usize, outcome: &Outcome) {
-        self.waiting[index] = Some(outcome.clone());
-        while let Some(outcome) = self.waiting.get_mut(self.printed).and_then(Option::take) {
-            self.printed += 1;
+        for (index, outcome) in self.in_order.add(index, outcome) {
             self.spinner = Spinner::default();
-            let status = self.print(&outcome).unwrap_or_else(|failure| complain_of(&failure));
+            let status =
+                self.print(index, &outcome).unwrap_or_else(|failure| complain_of(&failure));
             self.status = self.status.max(status);
         }
     }
 }
 
 impl Printer<'_> {
-    fn print(&mut self, outcome: &Outcome) -> Result<Status, Failure> {
-        let (number, place) = (self.printed, &self.places[self.printed - 1]);
+    fn print(&mut self, index: usize, outcome: &Outcome) -> Result<Status, Failure> {
+        let (number, place) = (index + 1, &self.places[index]);
         let (answer, complaint) = match &outcome.verdict {
             Verdict::Satisfied | Verdict::Computed(_) => ("Formula is satisfied", None),
             Verdict::Violated => ("Formula is NOT satisfied", None),
@@ -193,21 +186,20 @@ impl Printer<'_> {
         );
         delivered(io::stdout().write_all(text.as_bytes()))?;
         complaint.iter().for_each(|line| complain(line));
-        run.map_or(Ok(()), |run| self.write_trace(run, kind))?;
+        run.map_or(Ok(()), |run| self.write_trace(number, run, kind))?;
         Ok(Some(Status::of(&outcome.verdict))
             .filter(|&it| it != Status::Violated)
             .unwrap_or(Status::Success))
     }
 
-    fn write_trace(&self, run: &Run, kind: &str) -> Result<(), Failure> {
+    fn write_trace(&self, number: usize, run: &Run, kind: &str) -> Result<(), Failure> {
         let Some(prefix) = &self.arguments.prefix else {
             complain(&self.model.verifyta_trace(run));
             return Ok(());
         };
         let mut path = prefix.clone();
-        path.as_mut_os_string().push(format!("-{}.xtr", self.printed));
-        let refused = |reason| Failure::Usage(format!("cannot write the trace: {reason}"));
-        files::write(&path, &self.model.xtr(run, XtrVersion::Uppaal4).map_err(refused)?)?;
+        path.as_mut_os_string().push(format!("-{number}.xtr"));
+        files::write(&path, &self.model.xtr(run, XtrVersion::Uppaal4).map_err(no_trace)?)?;
         complain(&format!("Writing {kind} to {}", path.display()));
         Ok(())
     }

@@ -23,6 +23,24 @@ fn misspelt_names_get_a_guess() {
 }
 
 #[test]
+fn the_automaton_that_a_query_names_is_an_input() {
+    let folder = Folder::with(&[("claim.q", "E<> true\n/* last */ never \"claim-2.xtr\"\n")]);
+    let automaton = folder.run(&["translate", "G true"]).stdout;
+    folder.write("claim-2.xtr", &automaton);
+    let calls: [&[&str]; 5] = [
+        &["check", "pump.tck", "-q", r#"never "claim-2.xtr""#, "--report", "./claim-2.xtr"],
+        &["check", "pump.tck", "claim.q", "--junit", "claim-2.xtr"],
+        &["check", "pump.tck", "claim.q", "--only", "1", "--junit", "claim-2.xtr"],
+        &["convert", "pump.tck", "claim.q", "--to", "tck", "-o", "claim-2.xtr"],
+        &["verifyta", "-t0", "-f", "claim", "printer.xta", "claim.q"],
+    ];
+    for call in calls {
+        folder.run(call).shows(2, &["an input of this command"]);
+        assert_eq!(folder.read("claim-2.xtr"), automaton);
+    }
+}
+
+#[test]
 fn no_output_replaces_an_input() {
     let folder = Folder::with(&[("old.dot", "old")]);
     let model = folder.read("pump.pita");
