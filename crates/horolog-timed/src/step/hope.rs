@@ -44,6 +44,9 @@ impl Stepper<'_> {
         colours: Colours,
         out: &mut Successors,
     ) -> Result<(), Failed> {
+        // Stubborn sets choose among moves without picking any, and would leave another state's.
+        self.plans.picks.clear();
+        self.drop_picks();
         self.wants_enablings = false;
         let result = self.successors(colours, out);
         self.wants_enablings = true;

@@ -132,3 +132,15 @@ fn evidence_does_without_them() {
         assert_eq!(reductions.usage(reduction), Some(Usage::Unused("`verify` cannot check it")));
     }
 }
+
+#[test]
+fn a_time_lock_in_an_urgent_location_ends_a_run() {
+    let text = "
+        process Stuck() { clock x; state a { x <= 5 }, b, c; urgent b; init a;
+            trans a -> b {}, b -> c { guard x >= 3; }; }
+        process Late() { clock y; state a, b; init a; trans a -> b { guard y > 100; }; }
+        system Stuck, Late;";
+    assert_eq!(check(text, "A<> Stuck.c").verdict, Verdict::Violated);
+    assert_eq!(check(text, "Stuck.b --> Stuck.c").verdict, Verdict::Violated);
+    assert_eq!(check(text, "E[] not Stuck.c").verdict, Verdict::Satisfied);
+}
