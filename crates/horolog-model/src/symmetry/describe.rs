@@ -102,6 +102,7 @@ pub(super) fn describe(
     let mark = this.term.mark();
     observations.iter().for_each(|&observation| this.observation(observation));
     this.fact(b"asks", mark);
+    this.name_through_references();
     let summaries = this.summaries();
     this.settle_loops(&summaries);
     this.synchronisations(&summaries);

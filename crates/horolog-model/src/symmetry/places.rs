@@ -17,6 +17,8 @@ pub(super) struct Table {
     indices: Vec<Sort>,
     /// What each cell of a row holds.
     values: Vec<Value>,
+    /// Whether some of the cells are outside the state.
+    has_locals: bool,
 }
 
 /// All that a table depends on.
@@ -102,6 +104,31 @@ impl Describer<'_> {
         }
     }
 
+    /// A reference names only the first cell of a record or array, but reaches all. So each counts
+    /// as named wherever the first is, or everywhere if that is not kept track of.
+    pub fn name_through_references(&mut self) {
+        let mut reached = Vec::new();
+        for (shape, &table) in self.shapes.iter().filter(|(shape, _)| shape.computed) {
+            let cells = &self.tables[table].cells;
+            let rows = cells.chunks((cells.len() / shape.bases.len().max(1)).max(1));
+            for (&base, cells) in shape.bases.iter().zip(rows) {
+                let named = cells.iter().filter(|&cell| self.named.contains_key(cell));
+                reached.extend(named.map(|&cell| (CellId::new(base), cell)));
+            }
+        }
+        // References to parts of what a reference names take further rounds.
+        let mut grown = true;
+        while std::mem::take(&mut grown) {
+            for &(base, cell) in &reached {
+                let (first, last) = self.named.get(&base).copied().unwrap_or((0, usize::MAX));
+                let own = self.named[&cell];
+                let wider = (own.0.min(first), own.1.max(last));
+                self.named.insert(cell, wider);
+                grown |= wider != own;
+            }
+        }
+    }
+
     /// Describes a place of so many cells, and gives the one cell or the number of the table.
     fn locate(&mut self, place: &Place, len: u32) -> Result<CellId, usize> {
         if let Some(cell) = place.fixed().filter(|_| len == 1) {
@@ -134,9 +161,7 @@ impl Describer<'_> {
         }
         self.term.push(self.tables[table].node);
         self.term.form(b"pick", mark);
-        if let Base::Cell(base) = place.base
-            && self.network.cells[base.index()].storage == Storage::Local
-            && self.spend(self.tables[table].cells.len())
+        if !computed && self.tables[table].has_locals && self.spend(self.tables[table].cells.len())
         {
             self.tables[table].cells.clone().into_iter().for_each(|cell| self.name(cell));
         }
@@ -174,7 +199,10 @@ impl Describer<'_> {
             self.term.sequence(start);
         }
         values.iter_mut().filter(|_| rows == 0).for_each(|value| value.range = ANY);
-        self.tables.push(Table { node: self.term.cut(mark, true), cells, indices, values });
+        let has_locals =
+            cells.iter().any(|cell| self.network.cells[cell.index()].storage == Storage::Local);
+        let node = self.term.cut(mark, true);
+        self.tables.push(Table { node, cells, indices, values, has_locals });
         self.shapes.insert(shape, self.tables.len() - 1);
         self.tables.len() - 1
     }

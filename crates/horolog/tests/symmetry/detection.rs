@@ -167,3 +167,31 @@ fn the_checker_rejects_a_permutation_that_is_no_symmetry() {
     file[at + 2] = b'2';
     assert!(matches!(verify(&file), Verification::Rejected(why) if why.contains("no symmetry")));
 }
+
+#[test]
+fn a_value_outside_the_state_can_carry_the_order_of_a_loop() {
+    let notes = [
+        "typedef struct { bool used; id_t who; } note_t; STORAGE note_t note;
+         void put(id_t v) { note.who = v; }
+         id_t read(note_t &n) { return n.who; } id_t get() { return read(note); }",
+        "STORAGE id_t note[2]; int[0, 1] at = 1;
+         void put(id_t v) { note[1] = v; } id_t get() { return note[at]; }",
+    ];
+    for (note, storage) in notes.into_iter().flat_map(|note| [(note, ""), (note, "meta")]) {
+        let text = format!(
+            "typedef int[0, 2] id_t; id_t own, next[id_t]; int[0, 2] phase; {}
+            void link() {{ put(own); for (j : id_t) {{ next[j] = get(); put(j); }} }}
+            process P(const id_t i) {{ state a, b, c; init a; trans
+                a -> b {{ guard phase == 0; assign own = i, phase = 1; }},
+                b -> c {{ assign link(), phase = 2; }}; }}
+            system P;",
+            note.replace("STORAGE", storage)
+        );
+        let model = Model::parse("model", &text, Format::UppaalXta).unwrap();
+        for linked in ["exists (j : id_t) next[j] == j", "forall (j : id_t) next[j] != j"] {
+            let outcome =
+                &model.check([&format!("E<> phase == 2 && {linked}")], &Options::default())[0];
+            assert_eq!(outcome.verdict, Verdict::Satisfied, "{linked} in {text}");
+        }
+    }
+}
