@@ -27,14 +27,10 @@ pub(crate) fn write(cover: &Cover, writer: &mut Writer<impl Write>) -> io::Resul
     writer.put(&Record::Invariant(Opening { fields, key_words, period: 1 }))?;
     cover.frames.iter().try_for_each(|frame| writer.put(&Record::Frame(frame_record(frame))))?;
     cover.for_each_zone(|zone| {
-        let clocks = 0..zone.clocks() as u16 + 1;
-        let mut codes = Vec::with_capacity(clocks.len().pow(2));
-        for left in clocks.clone() {
-            codes.extend(clocks.clone().map(|right| {
-                let bound = zone.bound(left, right);
-                Bound::code(bound.is_finite().then(|| (bound.constant(), bound.is_strict())))
-            }));
-        }
+        let mut codes = Vec::with_capacity((zone.clocks() + 1).pow(2));
+        zone.list_bounds(&mut codes, |bound| {
+            Bound::code(bound.is_finite().then(|| (bound.constant(), bound.is_strict())))
+        });
         writer.put(&Record::Zone(codes))
     })?;
     for (keys, states) in cover.keys.chunks(BATCH * key_words).zip(cover.states.chunks(BATCH)) {

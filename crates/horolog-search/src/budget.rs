@@ -3,6 +3,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crossbeam_utils::CachePadded;
+
 /// Why a search had to give up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {
@@ -41,7 +43,8 @@ impl std::ops::AddAssign for Stats {
 #[derive(Debug, Default)]
 pub struct Budget {
     stopped: OnceLock<Limit>,
-    visited: AtomicU64,
+    /// Apart from the signal, which every thread reads all the time.
+    visited: CachePadded<AtomicU64>,
 }
 
 impl Budget {

@@ -113,6 +113,17 @@ impl Zone {
         with_element!(self.kernels.lane, E => cast_slice::<_, E>(&self.blocks)[at].bound())
     }
 
+    /// Appends what `convert` makes of each bound, those with the same left clock together.
+    #[inline]
+    pub fn list_bounds<T>(&self, out: &mut Vec<T>, convert: impl Fn(Bound) -> T) {
+        with_element!(self.kernels.lane, E => {
+            let lanes = &cast_slice::<_, E>(&self.blocks)[..self.dim * self.stride()];
+            for left in 0..self.dim {
+                out.extend(lanes.chunks_exact(self.stride()).map(|column| convert(column[left].bound())));
+            }
+        });
+    }
+
     fn set(&mut self, left: u16, right: u16, bound: Bound) {
         let at = usize::from(right) * self.stride() + usize::from(left);
         with_element!(self.kernels.lane, E => {

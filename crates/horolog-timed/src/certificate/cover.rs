@@ -117,6 +117,7 @@ struct Collector<'a> {
     controls: Rows,
     control_shapes: Vec<(u32, u32)>,
     control: Vec<u64>,
+    last_control: usize,
     /// By number in the cover, as the entries of all clocks, and then the cuts.
     frames: Rows,
     /// The shape of each frame, if there are no cuts.
@@ -152,6 +153,7 @@ impl<'a> Collector<'a> {
             controls: Rows::default(),
             control_shapes: Vec::new(),
             control: Vec::new(),
+            last_control: 0,
             frames: Rows::default(),
             frame_shapes: Vec::new(),
             shapes: HashMap::default(),
@@ -161,15 +163,24 @@ impl<'a> Collector<'a> {
 
     #[inline]
     pub fn add(&mut self, state: State<'_>, name: Option<Name>) {
-        self.control.clear();
-        self.control.extend(state.key.iter().zip(&self.mask).map(|(word, mask)| word & mask));
-        let control = self.controls.add(0, &self.control) as usize;
-        if control == self.control_shapes.len() {
-            let shape = self.shape(state.key);
-            self.control_shapes.push(shape);
+        // The states of one key come together.
+        if !self
+            .cover
+            .keys
+            .rchunks(state.key.len())
+            .next()
+            .is_some_and(|last| last.iter().eq(state.key))
+        {
+            self.control.clear();
+            self.control.extend(state.key.iter().zip(&self.mask).map(|(word, mask)| word & mask));
+            self.last_control = self.controls.add(0, &self.control) as usize;
+            if self.last_control == self.control_shapes.len() {
+                let shape = self.shape(state.key);
+                self.control_shapes.push(shape);
+            }
         }
         state.key.iter().for_each(|&word| self.cover.keys.push(word));
-        let (frame, shape) = self.control_shapes[control];
+        let (frame, shape) = self.control_shapes[self.last_control];
         let mut number = || self.cover.profiles.add(shape, state.extent);
         let zone = match name.map(|name| name.number() as usize) {
             Some(at) => {
