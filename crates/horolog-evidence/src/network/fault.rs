@@ -27,6 +27,12 @@ impl Fault {
         }
         self
     }
+
+    /// The fault, if it lies in the model and so counts only where its step can be taken. A file
+    /// must not be able to put a step in doubt, as by a scale at which a constant overflows.
+    pub(crate) fn of_model(self: Box<Self>) -> Result<Box<Self>> {
+        if matches!(*self, Self::Error(_) | Self::Unsupported(_)) { Ok(self) } else { Err(self) }
+    }
 }
 
 #[cold]

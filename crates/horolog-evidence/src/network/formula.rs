@@ -76,8 +76,10 @@ impl Machine<'_> {
             Formula::Const(true) => whole(),
             Formula::Const(false) => Vec::new(),
             Formula::Clock(atom) => Vec::from_iter(zone.clone().meet([frame.admit(*atom, both)?])?),
-            Formula::Deadlock(true) => self.deadlocks(frame, zone, stop)?,
-            Formula::Deadlock(false) => difference(whole(), &self.deadlocks(frame, zone, stop)?)?,
+            Formula::Deadlock(true) => self.deadlocks(frame, zone, false, stop)?,
+            Formula::Deadlock(false) => {
+                difference(whole(), &self.deadlocks(frame, zone, true, stop)?)?
+            }
             Formula::Junction(all, parts) => {
                 let mut found = if *all { whole() } else { Vec::new() };
                 for part in parts {
@@ -125,7 +127,7 @@ impl Machine<'_> {
         let timing = self.settled_timing()?;
         let last = match timing.can_idle() {
             true => vec![zone.clone()],
-            false if timelocks => self.deadlocks(frame, zone, stop)?,
+            false if timelocks => self.deadlocks(frame, zone, false, stop)?,
             false => return Ok(false),
         };
         let mut doomed = self.obstacles(forbidden, (frame, &timing), stop)?;

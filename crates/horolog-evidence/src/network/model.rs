@@ -151,7 +151,7 @@ impl<'a> Model<'a> {
     }
 
     /// A range that holds every address that a place may stand for.
-    fn addresses(&self, place: &Place) -> Range<usize> {
+    pub(crate) fn addresses(&self, place: &Place) -> Range<usize> {
         let cells = self.network.cells.len();
         let Base::Cell(base) = place.base else { return 0..cells };
         let first = base.index() + place.offset as usize;

@@ -161,13 +161,33 @@ impl Finder<'_, '_> {
     #[inline]
     fn lead(&mut self, edge: EdgeRef) -> Result<()> {
         let (model, mut atoms) = (self.m.model, Atoms::new());
-        let (channel, error) = match self.m.offer(edge, &mut atoms) {
+        let error = match self.m.offer(edge, &mut atoms) {
             Ok(None) => return Ok(()),
-            Ok(Some(channel)) => (channel, None),
-            Err(error) => (None, Some(error)),
+            Ok(Some(channel)) => return self.lead_on(channel, edge, &atoms, None),
+            Err(error) => error.of_model()?,
         };
+        // A sender without a value may be part of any step on any of its channels, and so have that
+        // step's priority and committed receivers.
+        let channels = match &model.edge(edge).action {
+            Action::Send(place) => model.addresses(place),
+            _ => 0..0,
+        };
+        let mut all = channels.map(Some).chain([None]);
+        all.try_for_each(|channel| self.lead_on(channel, edge, &atoms, Some(error.clone())))
+    }
+
+    /// Those on one channel, or on none.
+    #[inline]
+    fn lead_on(
+        &mut self,
+        channel: Option<usize>,
+        edge: EdgeRef,
+        atoms: &Atoms,
+        error: Option<Box<Fault>>,
+    ) -> Result<()> {
+        let model = self.m.model;
         self.partial.priority.0 = channel.map_or(0, |address| model.channel(address).priority);
-        self.with(edge, &atoms, error, |this| {
+        self.with(edge, atoms, error, |this| {
             let Some(address) = channel else { return this.finish(false) };
             let others = model.listeners[address].iter().filter(|party| party.process != edge.0);
             if model.channel(address).broadcast {
@@ -203,7 +223,7 @@ impl Finder<'_, '_> {
             let error = match self.m.offer(edge, &mut atoms) {
                 Ok(Some(channel)) if channel.is_none_or(|at| at == party.signal) => None,
                 Ok(_) => continue,
-                Err(error) => Some(error),
+                Err(error) => Some(error.of_model()?),
             };
             self.with(edge, &atoms, error, |this| this.join(rest, reversed))?;
             if party.weak {

@@ -150,7 +150,7 @@ impl<'a> Machine<'a> {
             Ok(timing) => found.timing = timing,
             Err(error) => {
                 found.zones = without_holes(vec![zone])?;
-                found.error = Some((error, found.zones.clone()));
+                found.error = Some((error.of_model()?, found.zones.clone()));
                 return Ok(found);
             }
         }
@@ -231,11 +231,13 @@ impl<'a> Machine<'a> {
     }
 
     /// The valuations of a zone from which no step is possible, now or after any delay. Priorities
-    /// do not matter here, since a step is blocked only by one that is possible.
+    /// do not matter here, since a step is blocked only by one that is possible. Where all steps end
+    /// in a run-time error there is no telling, and those valuations come only `with_doubtful`.
     pub(crate) fn deadlocks(
         &mut self,
         frame: &Frame,
         zone: &Zone,
+        with_doubtful: bool,
         stop: Stop<'_>,
     ) -> Result<Vec<Zone>> {
         require(frame.is_symmetric(), "deadlocks need equal lower and upper clock bounds")?;
@@ -253,8 +255,11 @@ impl<'a> Machine<'a> {
             let enabling = self.enable(&one, frame, &valid);
             self.undo();
             let Enabling { zones: mut live, atoms, error, .. } = enabling?;
-            // A run that may go on into an error has not met a deadlock.
-            live.extend(error.into_iter().flat_map(|(_, faulty)| faulty));
+            match error {
+                Some((_, faulty)) if with_doubtful => live = difference(live, &faulty)?,
+                Some((_, faulty)) => live.extend(faulty),
+                None => {}
+            }
             let mut all = atoms.iter().chain(one.holes.iter().flatten()).chain(&timing.invariant);
             if !still.is_empty() && all.any(|atom| atom.left.min(atom.right) != 0) {
                 return Err(unsupported("a stopwatch stands beside a diagonal constraint"));

@@ -66,7 +66,7 @@ impl Store {
     pub fn absorb(&mut self, record: Record, model: &Model<'_>) -> Result<Option<Record>> {
         match record {
             Record::Frame(frame) => self.frames.push(Frame::new(&frame, model.ticker())?),
-            Record::Zone(codes) => self.add_zone(&codes)?,
+            Record::Zone(codes) => self.add_zone(&codes, model)?,
             Record::Nodes(nodes) => self.add_nodes(nodes)?,
             other => return Ok(Some(other)),
         }
@@ -79,9 +79,11 @@ impl Store {
         node
     }
 
-    fn add_zone(&mut self, codes: &[i64]) -> Result<()> {
+    fn add_zone(&mut self, codes: &[i64], model: &Model<'_>) -> Result<()> {
         let dim = codes.len().isqrt();
         require(dim * dim == codes.len(), "a zone's matrix is not square")?;
+        // Closing a matrix takes cubic time, and cannot be stopped.
+        require(dim <= model.ticker() + 1, "a zone has more clocks than the model")?;
         let entries = codes.iter().map(|&code| Bound::decode(code)).collect::<Result<_>>()?;
         let zone = Zone::closed(dim, entries)?.filter(|_| dim > 0);
         let node = zone.map(|zone| self.add_class(Class::uncut(zone)));
