@@ -249,7 +249,13 @@ impl Dependence {
             for (index, facts) in facts.iter().enumerate() {
                 let (partners, weak) = census.partners(process, index);
                 habits.partners_fail |= facts.guard.fails && partners != ProcessSet::NONE;
-                habits.weak_clocks |= weak && has_clocks(&network.processes[process].edges[index]);
+                let edge = &network.processes[process].edges[index];
+                habits.weak_clocks |= weak && has_clocks(edge);
+                if facts.guard.fails
+                    && matches!(&edge.action, Action::Send(on) if on.fixed().is_none())
+                {
+                    habits.failing_senders |= ProcessSet::of(process);
+                }
             }
             let reads = census.invariants[process].iter().map(|at| census.writers(&at.reads));
             habits.invariant_writers.push(reads.collect());
@@ -324,6 +330,9 @@ impl Dependence {
 
             let station = &mut stations[source];
             station.partners |= partners;
+            if matches!(edge.action, Action::Receive(_)) && process.locations[source].committed {
+                station.partners |= habits.failing_senders;
+            }
             station.is_quiet &= link.is_quiet;
             station.commits |= link.commits;
             // A guard that is evaluated in vain can still fail, and a weak edge that a step of the
@@ -368,6 +377,9 @@ struct Habits {
     can_jam: bool,
     /// The guard of some edge that has partners may fail.
     partners_fail: bool,
+    /// The processes with a guard that may fail before a computed channel. It is evaluated while
+    /// any committed process listens, to whatever channel.
+    failing_senders: ProcessSet,
     /// Some weak edge has a clock guard.
     weak_clocks: bool,
 }
