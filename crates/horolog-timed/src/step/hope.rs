@@ -53,7 +53,7 @@ impl Stepper<'_> {
         result?;
         let mut is_lively = !self.is_stuck() && self.is_lively()?;
         if !is_lively && !self.is_stuck() {
-            // Only plans say what a step takes, and some moves may have gone without.
+            // Twins and the zone may have kept moves out of the picks. Plans ignore the zone.
             self.plans.insists |= self.plans.picks.iter().any(|&pick| pick >= FRESH);
             self.pick_moves()?;
             is_lively = self.is_lively()?;
@@ -66,7 +66,30 @@ impl Stepper<'_> {
         Ok(())
     }
 
-    /// Whether the picked plans show that every valuation within the invariants leads to a step.
+    /// Puts all that a pick takes of the clocks into `spare`, in global numbers, if that is known.
+    /// A fresh move may leave out what the zone implies of a weak party's guard. Those constants are
+    /// lower and upper bounds, so every valuation that the zone simulates agrees.
+    fn list_condition(&mut self, pick: u32) -> bool {
+        self.spare.clear();
+        let Some(index) = pick.checked_sub(FRESH) else {
+            let Details { guard, precondition, .. } = &self.plans.details[pick as usize];
+            self.spare.extend(guard.iter().chain(precondition.iter().flatten()));
+            return precondition.is_some();
+        };
+        let moves = std::mem::take(&mut self.moves);
+        let (edges, guard) = moves.parts(&moves.list[index as usize]);
+        // A step that fails shows nothing here. If it can be taken, it has been reported.
+        let exists = self.update(edges, guard).map_err(|failed| self.m.take_fault(failed));
+        let is_plain = matches!(exists, Ok(Some(_))) && self.m.sign_checks.is_empty();
+        let precondition = is_plain.then(|| self.fixed_precondition(edges)).flatten();
+        self.m.undo();
+        self.spare.extend(guard.iter().map(|&atom| self.source.frame.globalise(atom)));
+        self.spare.extend(precondition.iter().flatten());
+        self.moves = moves;
+        precondition.is_some()
+    }
+
+    /// Whether the picks show that every valuation within the invariants leads to a step.
     fn is_lively(&mut self) -> Result<bool, Failed> {
         let mut plans = self.plans.picks.iter().filter_map(|&at| self.plans.all.get(at as usize));
         if plans.any(|plan| plan.is_unconditional) {
@@ -78,17 +101,15 @@ impl Stepper<'_> {
             may_delay = self.target.may_delay;
         }
         let scale = self.system.scale.view();
-        let ceiling = |clock: u16| scale.ceiling(self.shape.entry(clock));
         // Whether some step only has to wait, and the clocks at whose ceilings one has done so.
         let (mut only_waits, mut ripe) = (false, SmallVec::<[u16; 16]>::new());
-        for &pick in &self.plans.picks {
-            let Some(Details { guard, precondition: Some(precondition), .. }) =
-                self.plans.details.get(pick as usize)
-            else {
+        for index in 0..self.plans.picks.len() {
+            if !self.list_condition(self.plans.picks[index]) {
                 continue;
-            };
+            }
+            let ceiling = |clock: u16| scale.ceiling(self.shape.entry(clock));
             let is_given = |atom: &&Constraint| atom.right == 0 && ceiling(atom.left) <= atom.bound;
-            let mut open = guard.iter().chain(precondition).filter(|atom| !is_given(atom));
+            let mut open = self.spare.iter().filter(|atom| !is_given(atom));
             let Some(first) = open.clone().next() else { return Ok(true) };
             if open.clone().all(|atom| atom.left == 0) {
                 only_waits = true;

@@ -364,7 +364,7 @@ impl<'a> Stepper<'a> {
     /// What the target's invariants ask of the source's clocks beyond the source's own, if the edges
     /// and the writes decide that. They do if all invariants are constant ceilings, which a reset
     /// cannot break.
-    fn fixed_precondition(&self, edges: &[EdgeNo]) -> Option<Box<[Constraint]>> {
+    pub(super) fn fixed_precondition(&self, edges: &[EdgeNo]) -> Option<Box<[Constraint]>> {
         let program = self.system.program;
         if !program.with_invariant_code.is_empty()
             || self.ticker.is_some()
