@@ -2,12 +2,29 @@
 
 use super::Observation;
 use super::describe::Describer;
-use crate::{ClockConstraint, Conjunct, Place, Predicate, Term};
+use crate::{ClockConstraint, Conjunct, Expr, Place, Predicate, Term};
+
+/// Whether a conjunct depends on no variable.
+fn is_fixed(part: &Conjunct) -> bool {
+    match part {
+        Conjunct::Clock(atom) if matches!(atom.bound, Expr::Const(_)) => {
+            atom.left.iter().chain(&atom.right).all(|clock| clock.fixed().is_some())
+        }
+        _ => matches!(part, Conjunct::Holds(Expr::Const(_))),
+    }
+}
 
 impl Describer<'_> {
     pub fn conjuncts(&mut self, parts: &[Conjunct]) {
         let (mark, outer) = (self.term.mark(), std::mem::replace(&mut self.in_condition, true));
+        let position = self.effects.len();
         self.junction(parts, Self::conjunct);
+        // The constraints that a guard opens with can keep the rest from being evaluated.
+        if self.may_fail(position..self.effects.len()) {
+            let (mark, len) = (self.term.mark(), parts.iter().take_while(|p| is_fixed(p)).count());
+            self.junction(&parts[..len], Self::conjunct);
+            self.term.form(b"head", mark);
+        }
         self.term.form(b"all ", mark);
         self.in_condition = outer;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::effects::{Effect, Piece, Summaries, Use};
 use super::expressions::{NUMBER, Value};
@@ -17,6 +17,14 @@ use crate::{
 
 /// The steps that tables and footprints may take: so many, and so many more for each point.
 const BUDGET: (usize, usize) = (200_000, 50);
+
+/// What may come of evaluating the invariants of a process.
+#[derive(Clone, Copy, PartialEq)]
+struct Hazard {
+    fails: bool,
+    /// They test data.
+    refuses: bool,
+}
 
 pub(super) struct Describer<'n> {
     pub network: &'n Network,
@@ -44,6 +52,8 @@ pub(super) struct Describer<'n> {
     receivers: BTreeMap<CellId, BTreeMap<ProcessId, Vec<Piece>>>,
     /// The updates of each process's edges with each event.
     parts: HashMap<(ProcessId, EventId), Vec<Piece>>,
+    /// Those of the `parts` with a guard that may fail.
+    fallible: HashSet<(ProcessId, EventId)>,
     points: Vec<Point>,
     budget: std::cell::Cell<Option<usize>>,
 }
@@ -86,6 +96,7 @@ pub(super) fn describe(
         loops: Vec::new(),
         receivers: BTreeMap::new(),
         parts: HashMap::default(),
+        fallible: HashSet::default(),
         points,
         budget: Some(BUDGET.0 + BUDGET.1 * size).into(),
     };
@@ -96,9 +107,9 @@ pub(super) fn describe(
         let callee = called.then(|| this.function(function));
         this.functions.push(callee);
     }
-    for (skipped, index) in skipped.iter().zip(0..) {
-        this.process(ProcessId(index), skipped);
-    }
+    let process = |(skipped, index): (&Vec<_>, _)| this.process(ProcessId(index), skipped);
+    let hazards = skipped.iter().zip(0..).map(process).collect();
+    this.order_of_invariants(hazards);
     let mark = this.term.mark();
     observations.iter().for_each(|&observation| this.observation(observation));
     this.fact(b"asks", mark);
@@ -166,8 +177,25 @@ impl Describer<'_> {
         called.into_iter().map(std::cell::Cell::into_inner).collect()
     }
 
-    fn process(&mut self, id: ProcessId, skipped: &[crate::LocationId]) {
+    /// Invariants are evaluated up to the first that the data make false. So the order matters
+    /// between a process with one that may fail and a process with one that may be false.
+    fn order_of_invariants(&mut self, hazards: Vec<Hazard>) {
+        if !hazards.iter().any(|one| one.fails) || !hazards.iter().any(|one| one.refuses) {
+            return;
+        }
+        let mark = self.term.mark();
+        let all: Vec<_> = (0..).zip(hazards).filter(|(_, one)| one.fails || one.refuses).collect();
+        for run in all.chunk_by(|(_, a), (_, b)| a == b && a.fails != a.refuses) {
+            let start = self.term.mark();
+            run.iter().for_each(|&(process, _)| self.term.push(Token::Point(process)));
+            self.term.set(start);
+        }
+        self.fact(b"invs", mark);
+    }
+
+    fn process(&mut self, id: ProcessId, skipped: &[crate::LocationId]) -> Hazard {
         let (process, mark) = (&self.network.processes[id.index()], self.term.mark());
+        let position = self.effects.len();
         process.initial.iter().for_each(|location| self.term.word(location.0));
         self.term.set(mark);
         self.term.push(Token::Point(id.0));
@@ -178,11 +206,17 @@ impl Describer<'_> {
             self.conjuncts(&location.invariant);
         }
         self.fact(b"proc", mark);
+        let mut hazard =
+            Hazard { fails: self.may_fail(position..self.effects.len()), refuses: false };
+        for part in process.locations.iter().flat_map(|location| &location.invariant) {
+            part.walk(&mut |part| hazard.refuses |= matches!(part, crate::Conjunct::Holds(_)));
+        }
         for (edge, index) in process.edges.iter().zip(0..) {
             if !skipped.contains(&edge.source) {
                 self.edge(id, EdgeId(index), edge);
             }
         }
+        hazard
     }
 
     fn edge(&mut self, process: ProcessId, id: EdgeId, edge: &Edge) {
@@ -191,6 +225,7 @@ impl Describer<'_> {
         self.points.push(Point::Edge(process, id));
         self.term.push(Token::Point(process.0));
         [edge.source, edge.target].into_iter().for_each(|end| self.term.word(end.0));
+        let start = self.effects.len();
         self.conjuncts(&edge.guard);
         let position = self.effects.len();
         self.block(&edge.update);
@@ -211,6 +246,9 @@ impl Describer<'_> {
             Action::Event(event) => {
                 self.event(*event);
                 self.parts.entry((process, *event)).or_default().push(update);
+                if self.may_fail(start..position) {
+                    self.fallible.insert((process, *event));
+                }
                 b"evnt"
             }
         };
@@ -245,11 +283,14 @@ impl Describer<'_> {
         }
         for vector in &self.network.vectors {
             let (mark, mut parties) = (self.term.mark(), vector.participants.iter());
-            let updates =
-                parties.clone().map(|party| self.parts.get(&(party.process, party.event)));
-            for len in
-                self.commuting_runs(updates.map(|all| all.map_or(&[][..], |all| all)), summaries)
-            {
+            let keys: Vec<_> = parties.clone().map(|party| (party.process, party.event)).collect();
+            let updates = |key| self.parts.get(key).map_or(&[][..], Vec::as_slice);
+            // Whether a guard gets to fail depends on the parties before it.
+            let runs: Vec<_> = keys
+                .chunk_by(|a, b| !self.fallible.contains(a) && !self.fallible.contains(b))
+                .flat_map(|chunk| self.commuting_runs(chunk.iter().map(updates), summaries))
+                .collect();
+            for len in runs {
                 let mut marks = Vec::new();
                 for party in parties.by_ref().take(len) {
                     marks.push(self.term.mark());
