@@ -92,6 +92,13 @@ impl LocationCode {
             .filter(move |&&(known, _)| known == signal)
             .map(|&(_, edge)| edge)
     }
+
+    /// Whether some edge may wait for a signal. Its bit alone may stand for another.
+    #[inline]
+    pub fn awaits(&self, signal: Signal) -> bool {
+        self.signals & signal.bit() != 0
+            && (!self.computed_follows.is_empty() || self.following(signal).next().is_some())
+    }
 }
 
 /// One process's part in a step with others.

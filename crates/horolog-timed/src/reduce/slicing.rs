@@ -168,6 +168,10 @@ pub(super) fn slice(
                 if update.fails || update.writes_local || sets_clock {
                     influence.add(me, [item]);
                 }
+                // A later assignment may bring a value back into its range before that is tested.
+                if update.fails && network.rules.out_of_range == OutOfRange::DisablesStep {
+                    influence.add(item, update.writes.iter().copied().map(Item::Cell));
+                }
                 matters |= update.fails;
                 writes.push(update.writes);
             }

@@ -151,7 +151,9 @@ impl<'a> Finder<'_, 'a> {
             match lead.start {
                 Start::Alone(edge) if may_lead => self.alone(edge)?,
                 Start::Send(edge) => self.send(edge, may_lead)?,
-                Start::Pair(edge, party, reversed) if may_lead || self.may_commit(&[party]) => {
+                Start::Pair(edge, party, reversed)
+                    if self.is_ready(&party) && (may_lead || self.at(party.process).committed) =>
+                {
                     if self.begin(edge)? && self.may_hold(&self.partial.atoms) {
                         self.pair(edge, party, Meeting { reversed, ..NO_CHANNEL })?;
                     }
@@ -212,6 +214,12 @@ impl<'a> Finder<'_, 'a> {
         self.at(party.process).signals & party.signal.bit() != 0
     }
 
+    /// The closer look that has to come before another party's guard, which may fail.
+    #[inline]
+    fn is_ready(&mut self, party: &Party) -> bool {
+        self.at(party.process).awaits(party.signal)
+    }
+
     #[inline(always)]
     fn at(&mut self, process: u32) -> &'a LocationCode {
         self.m.depend_on(self.program.location_cell(process));
@@ -220,7 +228,7 @@ impl<'a> Finder<'_, 'a> {
 
     /// Whether one of the parties may be the committed process that the step needs.
     fn may_commit(&mut self, parties: &[Party]) -> bool {
-        parties.iter().any(|party| self.at(party.process).committed && self.may_follow(party))
+        parties.iter().any(|party| self.at(party.process).committed && self.is_ready(party))
     }
 
     fn send(&mut self, edge: EdgeNo, may_lead: bool) -> Result<(), Failed> {
@@ -323,7 +331,7 @@ impl<'a> Finder<'_, 'a> {
     #[inline]
     fn vector(&mut self, vector: u32) -> Result<(), Failed> {
         let parties = &self.program.vectors[vector as usize];
-        if parties.iter().any(|party| !party.weak && !self.may_follow(party))
+        if parties.iter().any(|party| !party.weak && !self.is_ready(party))
             || (self.crowd.committed > 0 && !self.may_commit(parties))
         {
             return Ok(());

@@ -160,3 +160,45 @@ fn a_committed_listener_does_not_leave_before_a_guard_has_failed() {
     let whole = model.check(["A[] true"], &unreduced(&Options::default())).remove(0);
     assert_eq!(check(text, "A[] true").verdict, whole.verdict);
 }
+
+#[test]
+fn an_assignment_that_brings_a_value_back_into_range_stays() {
+    let process = |name, label, update| {
+        format!(
+            r#"{{"name": "{name}", "initial": 0,
+            "nodes": [{{"id": 0, "name": "a", "invariant": ""}}, {{"id": 1, "name": "b", "invariant": ""}}],
+            "edges": [{{"source": 0, "target": 1, "guard": "", "label": "{label}", "update": "{update}"}}]}}"#
+        )
+    };
+    for (label, update) in [("", "v = k + 2, v = 0"), ("c!", "v = k + 2")] {
+        let text = format!(
+            r#"{{"clocks": "x", "vars": "v[0:1], k[0:3]", "broadcast": ["c"], "formula": "E<> P.b",
+            "automata": [{}, {}]}}"#,
+            process("P", label, update),
+            process("Q", "c?", "v = 0")
+        );
+        let model = Model::parse("example", &text, Format::Munta).unwrap();
+        assert_eq!(model.check(["E<> P.b"], &Options::default())[0].verdict, Verdict::Satisfied);
+    }
+}
+
+#[test]
+fn a_listener_to_another_channel_makes_no_guard_fail() {
+    for between in 60..68 {
+        let text = format!(
+            "int[0,1] g = 1, k; chan c, pad[{between}], d;
+            process Listen() {{ state a, b; commit a; init a;
+                trans a -> b {{}}, a -> a {{ sync d?; }}, b -> b {{ sync c?; }}; }}
+            process Blink() {{ state a, b, e; commit a, b; init a;
+                trans a -> b {{ assign g = 0; }}, b -> e {{ assign g = 1; }}; }}
+            process Send() {{ state a; init a;
+                trans a -> a {{ guard 1 / g == 1; sync c!; assign k = 1 - k; }}; }}
+            process Call() {{ state a; init a; trans a -> a {{ guard k == 1; sync d!; }}; }}
+            system Listen, Blink, Send, Call;"
+        );
+        let model = Model::parse("example", &text, Format::UppaalXta).unwrap();
+        for options in [unreduced(&Options::default()), Options::default()] {
+            assert_eq!(model.check(["A[] true"], &options)[0].verdict, Verdict::Satisfied);
+        }
+    }
+}

@@ -251,10 +251,9 @@ impl Dependence {
                 habits.partners_fail |= facts.guard.fails && partners != ProcessSet::NONE;
                 let edge = &network.processes[process].edges[index];
                 habits.weak_clocks |= weak && has_clocks(edge);
-                if facts.guard.fails
-                    && matches!(&edge.action, Action::Send(on) if on.fixed().is_none())
-                {
-                    habits.failing_senders |= ProcessSet::of(process);
+                if let (true, Action::Send(on)) = (facts.guard.fails, &edge.action) {
+                    habits.failing_senders[usize::from(on.fixed().is_none())] |=
+                        ProcessSet::of(process);
                 }
             }
             let reads = census.invariants[process].iter().map(|at| census.writers(&at.reads));
@@ -330,8 +329,10 @@ impl Dependence {
 
             let station = &mut stations[source];
             station.partners |= partners;
-            if matches!(edge.action, Action::Receive(_)) && process.locations[source].committed {
-                station.partners |= habits.failing_senders;
+            if let (true, Action::Receive(on)) = (process.locations[source].committed, &edge.action)
+            {
+                let [fixed, computed] = habits.failing_senders;
+                station.partners |= if on.fixed().is_some() { computed } else { computed | fixed };
             }
             station.is_quiet &= link.is_quiet;
             station.commits |= link.commits;
@@ -377,9 +378,9 @@ struct Habits {
     can_jam: bool,
     /// The guard of some edge that has partners may fail.
     partners_fail: bool,
-    /// The processes with a guard that may fail before a computed channel. It is evaluated while
-    /// any committed process listens, to whatever channel.
-    failing_senders: ProcessSet,
+    /// The processes with a guard that may fail before a fixed channel, and before a computed one.
+    /// It may be evaluated while a committed process listens elsewhere, unless both are fixed.
+    failing_senders: [ProcessSet; 2],
     /// Some weak edge has a clock guard.
     weak_clocks: bool,
 }
