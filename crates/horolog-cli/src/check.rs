@@ -80,7 +80,7 @@ struct Printer {
     is_net: bool,
     verbose: bool,
     spinner: Spinner,
-    /// There is none with `--json`, which prints at the end.
+    /// There is none with `--json`, which prints at the end, nor if a report takes its place.
     in_order: Option<InOrder>,
     folder: Option<EvidenceFolder>,
     /// For each query, what became of its evidence, if that is asked for.
@@ -132,7 +132,7 @@ fn check(arguments: &Arguments) -> Result<Status, Failure> {
         is_net: arguments.model.is_net(),
         verbose: arguments.verbose,
         spinner: Spinner::default(),
-        in_order: (!arguments.json).then(InOrder::default),
+        in_order: (!arguments.json && !arguments.reports.takes_stdout()).then(InOrder::default),
         folder,
         filed,
         result: Ok(()),

@@ -39,17 +39,24 @@ pub fn no_trace(reason: NoXtr) -> Failure {
 }
 
 impl Arguments {
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.report, &self.junit, &self.trace_out].into_iter().flatten()
+    }
+
+    /// Whether one of the files goes to standard output, where nothing else may then go.
+    pub fn takes_stdout(&self) -> bool {
+        self.paths().any(|path| path.as_os_str() == "-")
+    }
+
     /// Refuses before the search what would fail after it.
     pub fn prepare(&self, model: &ModelFile, json: bool) -> Result<(), Failure> {
         let is_uppaal = matches!(model.format(), Some(Format::UppaalXml | Format::UppaalXta));
         if self.trace_out.is_some() && !is_uppaal {
             return Err(no_trace(NoXtr::OtherFormat));
         }
-        let paths: Vec<_> =
-            [&self.report, &self.junit, &self.trace_out].into_iter().flatten().collect();
         let place = |path: &PathBuf| std::path::absolute(path).ok();
-        for (index, path) in paths.iter().enumerate() {
-            let is_taken = paths[..index].iter().any(|other| place(other) == place(path));
+        for (index, path) in self.paths().enumerate() {
+            let is_taken = self.paths().take(index).any(|other| place(other) == place(path));
             if is_taken || (json && path.as_os_str() == "-") {
                 return Err(Failure::Usage(format!("two outputs would go to {}", path.display())));
             }

@@ -29,7 +29,13 @@ fn case(model: &str, answer: &Answer, text: &str) -> String {
         Some(detail) => markup(&format!("{verdict}: {detail}")),
         None => markup(verdict),
     };
-    let (query, text) = (markup(query), markup(text));
+    // Some services show the body of an error and not its message.
+    let cause = answer.detail.iter().filter(|_| answer.standing == Standing::Broken);
+    let text = cause.map(|cause| format!("{cause}\n")).collect::<String>() + text;
+    let (query, text) = (markup(query), markup(text.trim_end()));
+    let warning = answer.warning.as_ref().map_or_else(String::new, |warning| {
+        format!("\n      <system-err>warning: {}</system-err>", markup(warning))
+    });
     let fault = |tag| format!("<{tag} type=\"{verdict}\" message=\"{message}\">{text}</{tag}>");
     let body = match answer.standing {
         Standing::Passed => format!("<system-out>{text}</system-out>"),
@@ -39,6 +45,6 @@ fn case(model: &str, answer: &Answer, text: &str) -> String {
     };
     format!(
         "    <testcase classname=\"{model}\" name=\"{query}\" time=\"{seconds:.3}\">\n      \
-         {body}\n    </testcase>\n"
+         {body}{warning}\n    </testcase>\n"
     )
 }

@@ -67,6 +67,8 @@ impl Format {
 pub struct Model {
     pub(crate) sources: Sources,
     pub(crate) content: Content,
+    /// The constants that were given other values, each as `N=8`.
+    pub(crate) settings: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -102,12 +104,14 @@ impl Model {
         let mut sources = Sources::default();
         let file = sources.add(name, text.strip_prefix('\u{feff}').unwrap_or(text));
         let invalid = |error| Message::new(&sources, &error);
-        let Some(format) = format.of_networks() else {
-            let document = pita::read(file, &sources.file(file).text).map_err(invalid)?;
-            return Ok(Self { sources, content: Content::Polynomial(document.into()) });
+        let content = match format.of_networks() {
+            Some(format) => horolog_read::read(format, &sources, file)
+                .map(|document| Content::Network(document.into())),
+            None => pita::read(file, &sources.file(file).text)
+                .map(|document| Content::Polynomial(document.into())),
         };
-        let document = horolog_read::read(format, &sources, file).map_err(invalid)?;
-        Ok(Self { sources, content: Content::Network(document.into()) })
+        let content = content.map_err(invalid)?;
+        Ok(Self { sources, content, settings: Vec::new() })
     }
 
     /// The text that was read.

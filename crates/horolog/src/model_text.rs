@@ -27,6 +27,7 @@ pub struct ModelText {
     name: String,
     text: String,
     format: Format,
+    settings: Vec<String>,
 }
 
 impl ModelText {
@@ -36,7 +37,7 @@ impl ModelText {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Self { name: name.into(), text, format }
+        Self { name: name.into(), text, format, settings: Vec::new() }
     }
 
     /// The text of a file. Without a `format`, its extension names one.
@@ -56,7 +57,8 @@ impl ModelText {
 
     /// Reads the model.
     pub fn parse(&self) -> Result<Model, Error> {
-        Model::parse(&self.name, &self.text, self.format)
+        let model = Model::parse(&self.name, &self.text, self.format)?;
+        Ok(Model { settings: self.settings.clone(), ..model })
     }
 
     /// Writes `value` into the declaration of a constant, as an editor would. So messages, exports
@@ -70,7 +72,7 @@ impl ModelText {
         let (value, Range { start, end }) = (value.trim(), constants[index].value.range());
         let lines = "\n".repeat(self.text[start..end].matches('\n').count());
         let text = [&self.text[..start], value, &lines, &self.text[end..]].concat();
-        let edited = Self { name: self.name.clone(), text, format: self.format };
+        let edited = Self::new(&self.name, text, self.format);
 
         // The value has to be all of the initialiser, and nothing more.
         let written = match edited.constants() {
@@ -82,7 +84,8 @@ impl ModelText {
         if written != Some(start..start + value.len()) {
             return Err(refuse(format!("`{value}` is not a value that can stand there")));
         }
-        *self = edited;
+        self.text = edited.text;
+        self.settings.push(format!("{name}={value}"));
         Ok(())
     }
 

@@ -118,6 +118,36 @@ fn junit_has_a_case_for_each_verdict() {
     assert_eq!(results, ["failure", "system-out", "error", "skipped"]);
     assert_eq!((&*all[2].attributes["name"], &*all[5].text), (MUTEX, "2"));
     assert!(all[3].text.contains("P2: wait -> cs"), "{all:?}");
+    assert!(all[7].text.contains("`nobody` is not declared"), "{all:?}");
+}
+
+#[test]
+fn junit_keeps_the_warning_about_an_empty_verdict() {
+    let model = "clock x; process P() { state a { x <= 1 }; init a; } system P;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    folder.run(&["check", "m.xta", "-q", r#"ltl G !"P.a""#, "--junit", "j.xml"]).shows(0, &[]);
+    let last = elements(&folder.read("j.xml")).pop().unwrap();
+    assert!(last.name == "system-err" && last.text.contains("no run on which time"), "{last:?}");
+}
+
+#[test]
+fn results_are_named_after_the_constants_that_were_set() {
+    let folder = Folder::with(&[]);
+    let check = ["check", "crossing.xml", "--set", "WARNING=9", "--set", "CLOSING=7"];
+    folder.run(&[&check[..], &["--junit", "j.xml", "--report", "r.html"]].concat()).shows(0, &[]);
+    let title = "crossing.xml (WARNING=9, CLOSING=7)";
+    assert_eq!(elements(&folder.read("j.xml"))[2].attributes["classname"], title);
+    assert!(folder.read("r.html").contains(&format!("<h1>{title}</h1>")));
+}
+
+#[test]
+fn a_file_on_standard_output_has_it_to_itself() {
+    let folder = Folder::with(&[]);
+    for (option, start) in [("--report", "<!DOC"), ("--junit", "<?xml"), ("--trace-out", "0\n0\n")]
+    {
+        let output = folder.run(&["check", "crossing.xml", option, "-"]);
+        assert!(output.shows(1, &[]).stdout.starts_with(start), "{output:?}");
+    }
 }
 
 #[test]

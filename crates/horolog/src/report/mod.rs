@@ -28,13 +28,13 @@ impl Model {
             Finding { answer: answer(outcome), traces: own.into_iter().chain(warned).collect() }
         };
         let findings: Vec<_> = outcomes.iter().map(finding).collect();
-        horolog_write::report_html(self.file_name(), &self.automata(), &findings)
+        horolog_write::report_html(&self.title(), &self.automata(), &findings)
     }
 
     /// The `outcomes` as JUnit XML. `explain` gives the text of each test case, such as its run.
     pub fn junit(&self, outcomes: &[Outcome], explain: impl Fn(&Outcome) -> String) -> String {
         let answers: Vec<_> = outcomes.iter().map(|one| (answer(one), explain(one))).collect();
-        horolog_write::junit_xml(self.file_name(), &answers)
+        horolog_write::junit_xml(&self.title(), &answers)
     }
 
     /// A `run` of this model as an `.xtr` file for UPPAAL's symbolic simulator.
@@ -67,8 +67,13 @@ impl Model {
         horolog_write::trace_verifyta(&document.network, &timed::trace(run))
     }
 
-    fn file_name(&self) -> &str {
-        &self.sources.file(FileId(0)).name
+    /// The constants that were set tell apart the results for several sizes of one file.
+    fn title(&self) -> String {
+        let name = &self.sources.file(FileId(0)).name;
+        match &self.settings[..] {
+            [] => name.clone(),
+            settings => format!("{name} ({})", settings.join(", ")),
+        }
     }
 
     fn trace(&self, outcome: &Outcome) -> Option<Trace> {
