@@ -52,6 +52,9 @@ impl Arguments {
             Some(other @ ("png" | "pdf" | "jpg" | "jpeg" | "gif" | "eps")) => Err(Failure::Usage(
                 format!("pictures are SVG or DOT; for .{other}, pipe --dot into `dot -T{other}`"),
             )),
+            Some("svg") if self.dot || self.language => Err(Failure::Usage(
+                "this picture is DOT; for .svg, pipe it into `dot -Tsvg`".into(),
+            )),
             Some("dot" | "gv") => Ok(Medium::Dot),
             _ => Ok(if self.dot { Medium::Dot } else { Medium::Svg }),
         }

@@ -1,7 +1,8 @@
 //! The cells of a polynomial interrupt timed automaton, as SVG with one panel for each state.
 
 use horolog_model::pita::{Automaton, Column, Picture, StateId};
-use quick_xml::escape::escape;
+
+use crate::escape::markup;
 
 /// The size of a panel's plot, and the room around it.
 const PLOT: [f64; 2] = [360.0, 280.0];
@@ -118,7 +119,7 @@ impl Plot<'_> {
 }
 
 fn text(x: f64, y: f64, anchor: &str, content: &str) -> String {
-    format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{}</text>\n", escape(content))
+    format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{}</text>\n", markup(content))
 }
 
 /// Draws all cells once for each state, and marks those that are reachable in it.
@@ -150,7 +151,7 @@ pub fn cells_svg(automaton: &Automaton, picture: &Picture) -> String {
              <g clip-path=\"url(#plot)\">\n{areas}<use xlink:href=\"#cuts\"/>\n{lines}{dots}</g>\n\
              <use xlink:href=\"#axes\"/>\n</g>\n",
             PLOT[0] / 2.0,
-            escape(&state.name),
+            markup(&state.name),
         );
     }
     svg + &text(LEFT, height - 12.0, "start", "Blue areas, lines and points are reachable.")

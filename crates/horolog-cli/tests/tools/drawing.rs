@@ -6,7 +6,7 @@ use std::fmt::Write;
 use horolog::{Drawing, Format, Medium, Model, Options, Verdict};
 
 use crate::Folder;
-use crate::reports::{HOSTILE, elements, hostile_model};
+use crate::reports::{Element, HOSTILE, elements, hostile_model};
 
 /// The left, top, width and height of each node.
 fn bodies(svg: &str) -> Vec<[f64; 4]> {
@@ -44,6 +44,81 @@ fn useless_coordinates_are_replaced() {
         let bodies = bodies(&Folder::with(&[("m.xml", &model)]).run(&["draw", "m.xml"]).stdout);
         assert!((40.0..200.0).contains(&(bodies[1][1] - bodies[0][1])), "{bodies:?}");
     }
+}
+
+/// The left, top, right and bottom of each label of letters that are 7 wide.
+fn label_boxes(svg: &str) -> Vec<[f64; 4]> {
+    let all = elements(svg).into_iter();
+    let labels = all.filter(|one| one.name == "text" && one.attributes["class"] != "title");
+    let corners = labels.map(|Element { attributes, text, .. }| {
+        let [x, y] = ["x", "y"].map(|key| attributes[key].parse::<f64>().unwrap());
+        let width = 7.0 * text.len() as f64;
+        let left = if attributes.contains_key("text-anchor") { x - width / 2.0 } else { x };
+        [left, y - 10.0, left + width, y + 2.0]
+    });
+    corners.collect()
+}
+
+/// Points at short distances along all lines.
+fn line_points(svg: &str) -> Vec<[f64; 2]> {
+    let mut points = Vec::new();
+    for line in elements(svg).iter().filter(|one| one.name == "path") {
+        let path = line.attributes["d"].split('M').nth(1).unwrap().split(['L', 'Q', 'z', ' ']);
+        let numbers: Vec<f64> = path.filter_map(|number| number.parse().ok()).collect();
+        for &[from, to] in numbers.as_chunks::<2>().0.array_windows() {
+            let shares = (0..=100).map(|share| f64::from(share) / 100.0);
+            points.extend(shares.map(|share| [0, 1].map(|i| from[i] + share * (to[i] - from[i]))));
+        }
+    }
+    points
+}
+
+#[test]
+fn labels_without_a_place_are_clear_of_the_lines_and_of_each_other() {
+    let arrow = |(from, to)| {
+        format!(
+            r#"<transition><source ref="{from}"/><target ref="{to}"/>
+            <label kind="guard">n == 1</label><label kind="assignment">n = 2</label></transition>"#
+        )
+    };
+    let mut rng = fastrand::Rng::with_seed(4);
+    for degrees in (0..360).step_by(15) {
+        let (sine, cosine) = f64::from(degrees).to_radians().sin_cos();
+        let (x, y) = (300.0 * cosine, 300.0 * sine);
+        // A loop stands above its location, where the other lines must not come from.
+        let upper = if y > 0.0 { "a" } else { "b" };
+        let all = [("a", "b"), ("b", "a"), (upper, upper)];
+        let arrows: String = all.map(|ends| arrow(ends).repeat(rng.usize(..4))).concat();
+        let model = format!(
+            r#"<nta><declaration>int n;</declaration><template><name>P</name>
+            <location id="a" x="0" y="0"><name>here</name></location>
+            <location id="b" x="{x:.0}" y="{y:.0}"><name>there</name></location>
+            <init ref="a"/>{arrows}</template><system>system P;</system></nta>"#
+        );
+        let model = Model::parse("m.xml", &model, Format::UppaalXml).unwrap();
+        let svg = draw(&model, Drawing::Automata(Medium::Svg));
+        let (labels, points) = (label_boxes(&svg), line_points(&svg));
+        assert_eq!(labels.len(), 2 + arrows.matches("<label").count());
+        for (index, a) in labels.iter().enumerate() {
+            let is_apart = |b: &[f64; 4]| (0..2).any(|i| a[i + 2] < b[i] || b[i + 2] < a[i]);
+            assert!(labels[..index].iter().all(is_apart), "{svg}");
+            assert!(points.iter().all(|&[x, y]| is_apart(&[x, y, x, y])), "{svg}");
+        }
+    }
+}
+
+#[test]
+fn a_location_shows_its_labels_and_long_texts_break_between_clauses() {
+    let model = "system:s\nevent:e\nint:1:0:9:0:length\nprocess:P
+location:P:a{initial: : labels: safe, idle}
+edge:P:a:a:e{provided: length>0&&length<9&&length!=4&&length!=5 : do: length = length + 1; length = length - 1}";
+    Folder::with(&[("m.tck", model)]).run(&["draw", "m.tck", "--dot"]).shows(
+        0,
+        &[
+            r#"label="a\n{safe, idle}""#,
+            r#"length!=4&amp;&amp;\nlength!=5\nlength = length + 1;\nlength = length - 1""#,
+        ],
+    );
 }
 
 /// One process with a clock, a counter and random edges, loops and parallel ones among them.
@@ -145,6 +220,8 @@ fn what_cannot_be_drawn_is_refused_with_the_cause() {
     folder.run(&["draw", "wrong.xta", "--zones"]).shows(3, &["wrong.xta:1:"]);
     folder.run(&["draw", "buffer.pnml", "--automata"]).shows(3, &["no automata"]);
     folder.run(&["draw", "wide.xta", "-o", "wide.png"]).shows(2, &["dot -Tpng"]);
+    folder.run(&["draw", "wide.xta", "--dot", "-o", "wide.svg"]).shows(2, &["dot -Tsvg"]);
+    folder.run(&["draw", "pump.pita", "--language", "-o", "words.svg"]).shows(2, &["dot -Tsvg"]);
     folder.run(&["draw", "wide.xta", "-o", "wide.xta"]).shows(2, &["it is an input"]);
 }
 
@@ -154,5 +231,5 @@ fn the_users_text_stays_text() {
     let all = elements(&folder.run(&["draw", "m.xml"]).stdout);
     let tips: Vec<_> = all.iter().filter(|one| one.name == "title").map(|one| &*one.text).collect();
     assert_eq!(tips, [&format!("a\n{HOSTILE}"), HOSTILE]);
-    folder.run(&["draw", "m.xml", "--dot"]).shows(0, &[r#"x='1'>&amp;amp;\"\\N"];"#]);
+    folder.run(&["draw", "m.xml", "--dot"]).shows(0, &[r#"x='1'>&amp;amp;\n\"\\N"];"#]);
 }

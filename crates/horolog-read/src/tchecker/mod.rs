@@ -202,10 +202,14 @@ impl<'a> Reader<'a> {
                 "labels" => {
                     let lines = self.source[attribute.value].split(['\n', '\r']);
                     let lists = lines.filter_map(|line| line.split('#').next());
-                    for label in lists.flat_map(|list| list.split(',')).map(str::trim) {
-                        if !label.is_empty() {
-                            self.labels.entry(label).or_default().push((process, id));
-                        }
+                    let labels = lists.flat_map(|list| list.split(',')).map(str::trim);
+                    let labels: Vec<_> = labels.filter(|label| !label.is_empty()).collect();
+                    for &label in &labels {
+                        self.labels.entry(label).or_default().push((process, id));
+                    }
+                    if !labels.is_empty() {
+                        let text = format!("{{{}}}", labels.join(", "));
+                        drawing.labels.push(Label { kind: "note".into(), text, position: None });
                     }
                 }
                 _ => self.ignore(&attribute, &KEYS),

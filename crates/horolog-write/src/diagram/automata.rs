@@ -30,7 +30,7 @@ impl<'a> Automata<'a> {
         Self { diagrams, processes, network: Some(network) }
     }
 
-    /// One for each template, or for each process in a format without templates.
+    /// One for each template that has a process, or for each process in a format without templates.
     pub fn diagrams(&self) -> &[Diagram] {
         &self.diagrams
     }

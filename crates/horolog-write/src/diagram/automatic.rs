@@ -1,44 +1,15 @@
 //! The scene of a diagram without coordinates: boxes with their texts inside.
 //!
-//! Arrows with the same ends share one line, with their texts one below the other. That keeps the
-//! picture narrow, and the graph that is laid out small.
+//! All arrows with the same ends are one bundle. That keeps the picture narrow, and the graph that is
+//! laid out small.
 
 use std::collections::BTreeMap;
 
-use horolog_model::Point;
-
-use super::layers::{GAP, LOOP, Layout, TooLarge};
-use super::scene::{Block, LINE, Route, Scene, Shape, point};
+use super::bundle::Bundle;
+use super::layers::{LOOP, Layout, TooLarge};
+use super::scene::{Route, Scene, Shape, point};
+use super::text::{Block, GAP, LINE};
 use super::{Diagram, NodeKind};
-
-/// The arrows from one node to another, each with its index.
-#[derive(Default)]
-struct Bundle(Vec<(usize, Block)>);
-
-impl Bundle {
-    fn size(&self) -> [f64; 2] {
-        let width = self.0.iter().map(|(_, block)| block.width()).fold(0.0, f64::max);
-        match &self.0[..] {
-            [(_, block)] => [width, block.height()],
-            all => {
-                let heights = all.iter().map(|(_, block)| block.height().max(LINE) + GAP);
-                [width + GAP, heights.sum::<f64>() - GAP]
-            }
-        }
-    }
-
-    /// Gives each arrow the line, and its texts from `corner` down.
-    fn place(self, line: &[Point], mut corner: Point, routes: &mut [Route]) {
-        let is_shared = self.0.len() > 1;
-        for (index, block) in self.0 {
-            let height = block.height().max(LINE);
-            let at = point(corner.x + if is_shared { GAP } else { 0.0 }, corner.y);
-            let (texts, bar) = (block.place(at, false).collect(), (corner, height));
-            routes[index] = Route { points: line.to_vec(), texts, bar: is_shared.then_some(bar) };
-            corner.y += height + GAP;
-        }
-    }
-}
 
 pub(super) fn scene(diagram: &Diagram) -> Result<Scene, TooLarge> {
     let mut bundles = BTreeMap::<_, Bundle>::new();

@@ -2,7 +2,7 @@
 
 use horolog_model::Label;
 
-use super::scene::Block;
+use super::text::Block;
 use super::{Diagram, NodeKind};
 use crate::escape::dot_string;
 

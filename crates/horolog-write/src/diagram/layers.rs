@@ -9,11 +9,10 @@ use horolog_model::Point;
 
 use super::Diagram;
 use super::scene::{Shape, point};
+use super::text::GAP;
 
 /// How far a loop reaches from the right side of its node.
 pub(super) const LOOP: f64 = 30.0;
-/// The room around a text.
-pub(super) const GAP: f64 = 7.0;
 
 /// Past any of these nobody can read the picture, and its layout takes seconds.
 const MAX_NODES: usize = 150;

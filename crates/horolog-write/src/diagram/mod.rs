@@ -5,12 +5,14 @@
 
 mod automata;
 mod automatic;
+mod bundle;
 mod by_hand;
 mod dot;
 mod layers;
 mod polynomial;
 mod scene;
 mod svg;
+mod text;
 
 use horolog_model::{Label, Point};
 

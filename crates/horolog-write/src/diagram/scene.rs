@@ -1,27 +1,9 @@
 //! A diagram in which everything has its place.
 
-use horolog_model::{Label, Point};
+use horolog_model::Point;
 
+use super::text::{LINE, Text, text_width};
 use super::{Diagram, TooLarge, automatic, by_hand};
-
-/// The height of a line of text, and a generous mean for the width of its letters.
-pub(super) const LINE: f64 = 15.0;
-const LETTER: f64 = 7.2;
-/// Where the user has given a text no place, its lines are broken to about this many letters.
-const COLUMNS: usize = 32;
-
-/// The kinds of label that are drawn. Others, such as test code, show only in tooltips.
-const KINDS: [&str; 9] = [
-    "name",
-    "invariant",
-    "select",
-    "guard",
-    "synchronisation",
-    "assignment",
-    "probability",
-    "exponentialrate",
-    "note",
-];
 
 /// One shape for each node and one route for each arrow.
 pub(super) struct Scene {
@@ -49,15 +31,6 @@ pub(super) struct Route {
     pub bar: Option<(Point, f64)>,
 }
 
-/// One line.
-pub(super) struct Text {
-    pub kind: &'static str,
-    pub content: String,
-    /// The top left corner, or the middle of the top if `centred`.
-    pub at: Point,
-    pub centred: bool,
-}
-
 pub(super) fn point(x: f64, y: f64) -> Point {
     Point { x, y }
 }
@@ -70,59 +43,6 @@ pub(super) fn towards(from: Point, to: Point, distance: f64) -> Point {
 
 pub(super) fn length(from: Point, to: Point) -> f64 {
     (to.x - from.x).hypot(to.y - from.y)
-}
-
-pub(super) fn text_width(text: &str) -> f64 {
-    LETTER * unicode_width::UnicodeWidthStr::width(text) as f64
-}
-
-/// Lines of text, each with its kind.
-#[derive(Default)]
-pub(super) struct Block(pub Vec<(&'static str, String)>);
-
-impl Block {
-    /// The labels one below the other, with long lines broken at spaces.
-    pub fn wrapped<'l>(labels: impl IntoIterator<Item = &'l Label>) -> Self {
-        let mut lines = Vec::new();
-        for label in labels {
-            let Some(kind) = KINDS.into_iter().find(|&kind| kind == label.kind) else { continue };
-            for line in label.text.lines() {
-                let first = lines.len();
-                for word in line.split_whitespace() {
-                    match lines[first..].last_mut() {
-                        Some((_, open)) if String::len(open) + word.len() < COLUMNS => {
-                            *open += &format!(" {word}");
-                        }
-                        _ => lines.push((kind, word.to_owned())),
-                    }
-                }
-            }
-        }
-        Self(lines)
-    }
-
-    /// A label with the user's own line breaks.
-    pub fn verbatim(label: &Label) -> Self {
-        let kind = KINDS.into_iter().chain(["comments"]).find(|&kind| kind == label.kind);
-        Self(label.text.lines().filter_map(|line| Some((kind?, line.trim().to_owned()))).collect())
-    }
-
-    pub fn width(&self) -> f64 {
-        self.0.iter().map(|(_, line)| text_width(line)).fold(0.0, f64::max)
-    }
-
-    pub fn height(&self) -> f64 {
-        LINE * self.0.len() as f64
-    }
-
-    pub fn place(self, at: Point, centred: bool) -> impl Iterator<Item = Text> {
-        self.0.into_iter().zip(0..).map(move |((kind, content), row)| Text {
-            kind,
-            content,
-            at: point(at.x, at.y + LINE * f64::from(row)),
-            centred,
-        })
-    }
 }
 
 impl Shape {

@@ -2,7 +2,8 @@
 
 use horolog_model::{Label, Point};
 
-use super::scene::{LINE, Route, Scene, Shape, Text, length, point, text_width, towards};
+use super::scene::{Route, Scene, Shape, length, point, towards};
+use super::text::{LINE, Text, text_width};
 use super::{Diagram, Node, NodeKind, TooLarge};
 use crate::escape::markup;
 
