@@ -98,6 +98,33 @@ test("keys and clicks step through a counterexample", async () => {
   await showsState(page, results[0].run.last);
 });
 
+test("a click near an edge takes it, and one on the initial location goes to the start", async () => {
+  const { page } = await open("examples/crossing.xml");
+  const train = page.locator(".card").first();
+  const line = await train.locator('[data-arrow="0"] .line').boundingBox();
+  assert.ok(line);
+  await page.mouse.click(line.x + line.width / 8, line.y + line.height / 2 + 4);
+  assert.match((await texts(page, "#caption"))[0], /^Train away → near/);
+  await train.locator(".node .ring").click({ force: true });
+  assert.deepEqual(await texts(page, "#caption"), ["start"]);
+});
+
+test("a picture that is partly scrolled away keeps its name", async () => {
+  const { page } = await open(".ci/browser/ring.xta", "E<> rounds == 1");
+  await page.locator("#automata").evaluate((gallery) => gallery.scrollTo(0, 100));
+  const [gallery, name] = [await page.locator("#automata").boundingBox(), await page.locator(".card h3").first().boundingBox()];
+  assert.equal(name?.y, gallery?.y);
+});
+
+test("a narrow window has all of a query's row, and nothing beyond its width", async () => {
+  const { page } = await open("examples/crossing.xml");
+  for (const width of [800, 360]) {
+    await page.setViewportSize({ width, height: 700 });
+    assert.equal(await page.locator("td:visible").count(), 5);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+  }
+});
+
 test("fractions and stopwatches are followed exactly", async () => {
   const model = `clock x, y, z; process P() { state a, b { y' == 0 }, c, d; init a; trans
     a -> b { guard x > 0 && z < 1; assign x = 0; }, b -> c { guard x > 0 && z < 1; assign x = 0; },

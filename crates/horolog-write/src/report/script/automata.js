@@ -24,6 +24,12 @@ class Card {
   draw() {
     if (this.picture.hasChildNodes()) return;
     this.picture.append(this.original.cloneNode(true));
+    // A line is too thin to point at.
+    for (const line of this.picture.querySelectorAll(".line")) {
+      const grip = /** @type {Element} */ (line.cloneNode());
+      grip.setAttribute("class", "grip");
+      line.before(grip);
+    }
     this.paint();
   }
 
@@ -54,7 +60,7 @@ class Card {
 }
 
 class Gallery {
-  /** @param {(process: number, test: (move: Move) => boolean) => void} seek */
+  /** @param {(process: number, part: Part) => void} seek */
   constructor(seek) {
     this.scroller = byId("automata", HTMLElement);
     this.zoom = byId("zoom", HTMLInputElement);
@@ -70,7 +76,7 @@ class Gallery {
         const part = target instanceof Element ? target.closest(".node, .arrow") : null;
         if (!(part instanceof SVGElement)) return;
         const { node, arrow } = part.dataset;
-        seek(process, (move) => (node ? move.target === Number(node) : move.arrows.includes(Number(arrow))));
+        seek(process, node ? { location: Number(node) } : { arrow: Number(arrow) });
       });
     }
     this.isZoomedByHand = false;
@@ -112,7 +118,7 @@ class Gallery {
       const location = timeline.location(process, position);
       card.mark({ location, arrows: arrows.get(process) ?? [], faulty: faulty.get(process) ?? [] });
     });
-    // The sender comes last, and so stays in sight if its first receiver does not fit beside it.
+    // The first process is revealed last, and so stays in sight if its partner does not fit beside it.
     for (const move of (failed.length > 0 ? failed : taken).slice(0, 2).reverse()) {
       const card = this.cards.at(move.process);
       if (!card) return;

@@ -21,8 +21,7 @@ class Chart {
     const moving = all.filter((process) => timeline.locations[process].positions.length > 1);
     const shown = moving.length > 0 ? moving : all;
     const resting = all.length - shown.length;
-    byId("resting", HTMLElement).textContent =
-      resting === 0 ? "" : `${resting} idle left out`;
+    byId("resting", HTMLElement).textContent = resting === 0 ? "" : `${resting} idle left out`;
     this.lanes = new Map(shown.map((process, lane) => [process, lane]));
 
     const names = shown.map((process) => report.processes[process].name);

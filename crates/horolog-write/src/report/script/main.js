@@ -14,7 +14,7 @@ class Player {
     this.slider = byId("slider", HTMLInputElement);
     this.buttons = [...document.querySelectorAll("button[data-trace]")];
     const go = (/** @type {number} */ position) => this.jump(position);
-    this.gallery = new Gallery((process, test) => go(this.timeline?.nextMove(this.position, process, test) ?? this.position));
+    this.gallery = new Gallery((process, part) => go(this.timeline?.nextUse(this.position, process, part) ?? this.position));
     this.lists = [new StepList(go), new ValueList(() => this.show(this.position)), ...(report.isNet ? [] : [new Chart(go)])];
   }
 

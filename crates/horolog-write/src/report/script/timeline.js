@@ -32,6 +32,8 @@ class Log {
   }
 }
 
+/** @typedef {{location: number} | {arrow: number}} Part of the diagram of a process */
+
 class Timeline {
   /** @param {Trace} trace */
   constructor(trace) {
@@ -90,14 +92,16 @@ class Timeline {
   }
 
   /**
-   * The next position, going round, that a move of the process which passes the test leads to.
+   * The next position, going round, at which a process has come to a location or along an arrow.
    * @param {number} position
    * @param {number} process
-   * @param {(move: Move) => boolean} test
+   * @param {Part} part
    */
-  nextMove(position, process, test) {
+  nextUse(position, process, part) {
     const fits = this.locations[process].positions.filter((at) =>
-      this.step(at)?.moves.some((move) => move.process === process && test(move)),
+      "location" in part
+        ? this.location(process, at) === part.location
+        : this.step(at)?.moves.some((move) => move.process === process && move.arrows.includes(part.arrow)),
     );
     return fits.find((at) => at > position) ?? fits.at(0);
   }

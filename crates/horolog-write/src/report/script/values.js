@@ -30,8 +30,8 @@ class ValueList {
     const { values } = this;
     const wanted = this.filter.value.trim().toLowerCase();
     const shown = [...values.keys()].filter((index) => values[index].name.toLowerCase().includes(wanted));
-    this.items = ["Clocks", "Variables"].flatMap((heading) => {
-      const group = shown.filter((index) => (values[index].kind === "variable") === (heading === "Variables"));
+    this.items = ["Clocks", report.isNet ? "Places" : "Variables"].flatMap((heading) => {
+      const group = shown.filter((index) => (values[index].kind !== "variable") === (heading === "Clocks"));
       return group.length > 0 ? [heading, ...group] : [];
     });
   }
