@@ -4,6 +4,7 @@
 //! clock and channel is one [`Cell`] of a single address space. Nothing here knows a file format:
 //! where formats differ in meaning, the difference is data in [`Rules`].
 
+mod addresses;
 mod cell;
 mod constraint;
 mod expr;

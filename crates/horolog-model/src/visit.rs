@@ -1,6 +1,8 @@
 //! Walks over expressions, for analyses that treat most nodes alike.
 
-use crate::{Base, ClockConstraint, Conjunct, Expr, Place, Predicate, Query, Stmt, Term};
+use crate::{
+    Action, Base, ClockConstraint, Conjunct, Edge, Expr, Place, Predicate, Query, Stmt, Term,
+};
 
 impl Place {
     /// Calls `visit` on the expressions that the address depends on, in evaluation order.
@@ -111,6 +113,17 @@ impl Conjunct {
     }
 }
 
+impl Edge {
+    /// Calls `visit` on the outermost expressions of the guard, the channel and the update.
+    pub fn for_each_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.guard.iter().for_each(|part| part.for_each_expr(visit));
+        if let Action::Send(channel) | Action::Receive(channel) = &self.action {
+            channel.for_each_operand(visit);
+        }
+        self.update.iter().for_each(|statement| statement.for_each_expr(visit));
+    }
+}
+
 impl Predicate {
     /// Calls `visit` on every `Holds`, `Clock` and `Deadlock`.
     pub fn for_each_atom<'a>(&'a self, visit: &mut impl FnMut(&'a Predicate)) {
@@ -131,6 +144,16 @@ impl Predicate {
     }
 }
 
+impl Term {
+    /// Calls `visit` on the expression, or on those that pick the clock.
+    pub fn for_each_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match self {
+            Self::Integer(expr) => visit(expr),
+            Self::Clock(place) => place.for_each_operand(visit),
+        }
+    }
+}
+
 impl Query {
     /// Calls `visit` on the outermost expressions that the query evaluates. Those of a formula are
     /// not known yet.
@@ -146,12 +169,7 @@ impl Query {
             Self::Buchi(predicates) => predicates.iter().for_each(|p| p.for_each_expr(visit)),
             Self::Values(_, predicate, terms) => {
                 predicate.for_each_expr(visit);
-                for term in terms {
-                    match term {
-                        Term::Integer(expr) => visit(expr),
-                        Term::Clock(place) => place.for_each_operand(visit),
-                    }
-                }
+                terms.iter().for_each(|term| term.for_each_expr(visit));
             }
             Self::Temporal(..) | Self::Never(..) | Self::Unsupported(_) => {}
         }

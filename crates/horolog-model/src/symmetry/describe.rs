@@ -10,7 +10,7 @@ use super::places::{Shape, Table};
 use super::sorts::{Sort, Sorts};
 use super::statements::Callee;
 use super::{Description, Observation, Point, Start, Term, Token, prologue};
-use crate::trim::Addresses;
+use crate::addresses::Addresses;
 use crate::{
     Action, CellId, CellKind, Edge, EdgeId, EventId, Expr, Network, OutOfRange, ProcessId, Storage,
 };
@@ -67,10 +67,7 @@ pub(super) fn describe(
     for observation in observations {
         match observation {
             Observation::Truth(predicate) => predicate.for_each_expr(&mut |e| observed.push(e)),
-            Observation::Value(crate::Term::Integer(expr)) => observed.push(expr),
-            Observation::Value(crate::Term::Clock(x)) => {
-                x.for_each_operand(&mut |e| observed.push(e))
-            }
+            Observation::Value(term) => term.for_each_expr(&mut |e| observed.push(e)),
         }
     }
     let processes = (0..network.processes.len()).map(|at| Point::Process(ProcessId::new(at)));
@@ -163,11 +160,7 @@ impl Describer<'_> {
             let invariants = process.locations.iter().flat_map(|location| &location.invariant);
             invariants.for_each(|part| part.for_each_expr(&mut scan));
             for edge in process.edges.iter().filter(|edge| !skipped.contains(&edge.source)) {
-                edge.guard.iter().for_each(|part| part.for_each_expr(&mut scan));
-                if let Action::Send(channel) | Action::Receive(channel) = &edge.action {
-                    channel.for_each_operand(&mut scan);
-                }
-                edge.update.iter().for_each(|statement| statement.for_each_expr(&mut scan));
+                edge.for_each_expr(&mut scan);
             }
         }
         for (function, _) in self.network.functions.iter().zip(&called).rev().filter(|f| f.1.get())

@@ -140,7 +140,7 @@ impl Description {
     }
 
     /// Whether `image`, which gives each point's new number, is a symmetry.
-    pub fn is_symmetry(&self, image: &[u32]) -> bool {
+    fn is_symmetry(&self, image: &[u32]) -> bool {
         let mut taken = vec![false; self.points.len()];
         let mut takes = |(&to, from): (&u32, &Point)| {
             let kind = std::mem::discriminant::<Point>;

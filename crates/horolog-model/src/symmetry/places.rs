@@ -5,7 +5,7 @@ use super::describe::Describer;
 use super::effects::{Effect, Selector, Use};
 use super::expressions::{ANY, Value};
 use super::sorts::Sort;
-use crate::trim::Addresses;
+use crate::addresses::Addresses;
 use crate::{Base, BinaryOp, CellId, Expr, Place, Storage};
 
 /// What a place can stand for.

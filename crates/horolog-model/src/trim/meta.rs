@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Addresses;
+use crate::addresses::Addresses;
 use crate::{Action, Expr, Network, Place, Stmt, Storage};
 
 /// What some code does with the meta cells.

@@ -1,13 +1,12 @@
 //! Takes out of the state the meta variables and doubles that no run and no query depends on.
 
-mod addresses;
 mod meta;
 mod reals;
 
 use std::borrow::Cow;
 
+use crate::addresses::Addresses;
 use crate::{CellKind, Expr, Network, Storage};
-pub(crate) use addresses::Addresses;
 
 /// A network with the same runs, as far as `observed` can tell, and a smaller state. All ids keep
 /// their meaning, and the cells that leave the state become [`Storage::Local`].

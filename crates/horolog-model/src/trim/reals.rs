@@ -3,7 +3,7 @@
 //! One pass rewrites the network as if only the cells known so far were needed, and notes what the
 //! code that it keeps reads. The first pass that notes nothing new is the result.
 
-use super::Addresses;
+use crate::addresses::Addresses;
 use crate::{
     Action, Base, BinaryOp, CellKind, Conjunct, Expr, Function, Network, Place, Stmt, Storage,
 };

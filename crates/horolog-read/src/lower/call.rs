@@ -216,7 +216,7 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(fold::address(value.into_place(ty)?.0));
         }
         let value = self.convert(value, ty)?;
-        // A query may not call a function that takes this path, and is refused in a moment.
+        // Only a function that writes wants a copy here, and a query that calls one is refused.
         if *passing == Passing::Value || self.in_query() {
             return Ok(value);
         }

@@ -66,10 +66,9 @@ impl<'a> Lowerer<'_, 'a> {
                 }
                 let mut inner = Vec::new();
                 clocks.into_iter().try_for_each(|part| self.conjuncts(part, what, &mut inner))?;
-                let escape = if escapes.len() == 1 { escapes.remove(0) } else { Expr::Or(escapes) };
-                let applies = match escape {
+                let applies = match Junction::Or.of(escapes) {
                     Expr::Unary(UnaryOp::Not, premise, _) => *premise,
-                    _ => fold::unary(UnaryOp::Not, escape, span),
+                    escape => fold::unary(UnaryOp::Not, escape, span),
                 };
                 out.push(Conjunct::When(applies, inner));
             }

@@ -7,6 +7,8 @@
 mod assignment;
 mod builtin;
 mod call;
+mod cells;
+mod comparison;
 mod declaration;
 mod evaluate;
 mod fold;

@@ -7,6 +7,8 @@ use horolog_model::{Diagnostic, Span};
 
 use super::lexer::{Kind, Token, tokens};
 use super::limits;
+use crate::spelling;
+use crate::syntax::tree::Name;
 
 pub(super) type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -123,9 +125,9 @@ impl<'a> Parser<'a> {
     pub fn known(&mut self, what: &str) -> Result<(Meaning, Token<'a>)> {
         let token = self.take(Kind::Name, what)?;
         let meaning = self.names.get(token.text).ok_or_else(|| {
-            let message =
-                format!("`{}` is not declared; names are declared before use", token.text);
-            Diagnostic::new(token.span, message)
+            let name = Name { text: token.text, span: token.span };
+            let complaint = "is not declared; names are declared before use";
+            spelling::unknown(name, complaint, self.names.keys().copied())
         })?;
         Ok((meaning.clone(), token))
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 
-use crate::{Action, Base, CellKind, Expr, Network, Place, Stmt};
+use crate::{Base, CellKind, Expr, Network, Place, Stmt};
 
 /// The steps that the analyses may take together.
 const BUDGET: usize = 50_000_000;
@@ -29,13 +29,7 @@ impl Addresses {
         for process in &network.processes {
             let invariants = process.locations.iter().flat_map(|location| &location.invariant);
             invariants.for_each(|part| part.for_each_expr(&mut collect));
-            for edge in &process.edges {
-                edge.guard.iter().for_each(|part| part.for_each_expr(&mut collect));
-                if let Action::Send(channel) | Action::Receive(channel) = &edge.action {
-                    channel.for_each_operand(&mut collect);
-                }
-                edge.update.iter().for_each(|statement| statement.for_each_expr(&mut collect));
-            }
+            process.edges.iter().for_each(|edge| edge.for_each_expr(&mut collect));
         }
         // Callers first, so that one round settles all but the results.
         for (id, function) in network.functions.iter().enumerate().rev() {
