@@ -1,7 +1,7 @@
 //! The automaton that callers see.
 
 use crate::acceptance::{Acceptance, Colours};
-use crate::bdd::{Bdd, Bdds};
+use crate::bdd::Bdds;
 use crate::error::Result;
 use crate::graph::{Arc, Graph};
 use crate::label::Label;
@@ -35,7 +35,6 @@ pub struct Edge {
 struct State {
     edges: Vec<Edge>,
     strength: Option<Strength>,
-    accepting_sink: bool,
 }
 
 /// A nondeterministic automaton on infinite words, with its acceptance marks on the edges.
@@ -95,12 +94,6 @@ impl Automaton {
         self.strength(state).is_some()
     }
 
-    /// Whether the only edge of `state` is an accepting loop on every letter.
-    #[inline]
-    pub fn is_accepting_sink(&self, state: StateId) -> bool {
-        self.states[state.index()].accepting_sink
-    }
-
     /// An automaton for the same words that is no larger. A translated one is simplified already.
     pub fn simplified(&self, stop: Stop) -> Result<Self> {
         self.edit(stop, |graph, bdds| {
@@ -144,13 +137,8 @@ impl Automaton {
                 let label = Label::from_bdd(arc.label, bdds);
                 Ok(Edge { label, target: StateId(arc.target as u32), colours: arc.colours })
             };
-            let strength = classes.strength(state);
-            states.push(State {
-                edges: arcs.iter().map(copy).collect::<Result<_>>()?,
-                strength,
-                accepting_sink: strength.is_some()
-                    && matches!(arcs[..], [Arc { label: Bdd::TRUE, target, .. }] if target == state),
-            });
+            let edges = arcs.iter().map(copy).collect::<Result<_>>()?;
+            states.push(State { edges, strength: classes.strength(state) });
         }
         bdds.watch.check()?;
         let initial = graph.initial.iter().map(|&state| StateId(state as u32)).collect();

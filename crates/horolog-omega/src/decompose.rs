@@ -9,8 +9,8 @@ use crate::strength::{Classification, Strength};
 #[derive(Clone, Debug)]
 pub struct Part {
     /// No component of the automaton is stronger than this. A terminal part accepts just the runs
-    /// that reach its [sink](Automaton::is_accepting_sink), and a weak part just those that stay
-    /// among states that [can accept](Automaton::can_accept).
+    /// that reach its sink, a state with one loop on every letter, and a weak part just those that
+    /// stay among states that [can accept](Automaton::can_accept).
     pub strength: Strength,
     /// The automaton, simplified. It accepts some word.
     pub automaton: Automaton,

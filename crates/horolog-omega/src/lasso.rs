@@ -26,6 +26,17 @@ impl<'a> Lasso<'a> {
             None => position + steps,
         }
     }
+
+    /// For each position, the steps from it to the first one that is `wanted`, if one comes.
+    pub fn waits(&self, wanted: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+        let mut waits = vec![None; self.letters.len()];
+        // A first pass over the cycle settles its start, which its end leads back to.
+        for now in (0..waits.len()).chain(self.cycle_start..waits.len()).rev() {
+            let later = waits[self.after(now, 1)].map(|wait| wait + 1);
+            waits[now] = if wanted(now) { Some(0) } else { later };
+        }
+        waits
+    }
 }
 
 impl Automaton {

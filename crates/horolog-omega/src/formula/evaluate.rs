@@ -3,9 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::finite_automaton::Dfa;
-use super::{Formula, Node, NodeId, Sere, SereId};
+use super::{Counts, Formula, Node, NodeId, Sere, SereId};
+use crate::graph::Numbering;
 use crate::lasso::Lasso;
 use crate::proposition::holds;
+
+/// The most propositions inside braces whose valuations are all tried.
+const MAX_ENUMERATED: usize = 16;
 
 /// The meaning of all regular expressions of a formula.
 struct Expressions {
@@ -15,37 +19,43 @@ struct Expressions {
 }
 
 impl Formula {
+    /// Whether [`holds_on`](Self::holds_on) takes this formula. A weak closure asks about other
+    /// words than the given one, at a cost that doubles with each proposition inside braces.
+    pub fn can_be_evaluated(&self) -> bool {
+        !self.has_closure() || self.inside_braces().1.len() <= MAX_ENUMERATED
+    }
+
     /// Whether the formula holds on the word that reads `prefix` and then `cycle` for ever.
     ///
-    /// This is a reference, not built for speed: regular expressions cost time exponential in the
-    /// number of propositions inside braces.
-    ///
     /// # Panics
-    /// If `cycle` is empty.
+    /// If `cycle` is empty, or unless the formula [can be evaluated](Self::can_be_evaluated).
     pub fn holds_on<L: AsRef<[u64]>>(&self, prefix: &[L], cycle: &[L]) -> bool {
+        assert!(self.can_be_evaluated(), "too many propositions stand inside braces");
         let word = Lasso::new(prefix, cycle);
         let length = word.letters.len();
         let expressions = self.expressions(&word);
         let mut truth: Vec<Vec<bool>> = Vec::with_capacity(self.nodes.len());
         for &node in &self.nodes {
             let at = |operand: NodeId, position: usize| truth[operand.0][position];
-            // Within `length` steps from anywhere, all that ever comes has come.
-            let future = |from: usize| (0..length).map(|steps| word.after(from, steps)).collect();
+            let waits = match node {
+                Node::After(_, f) => word.waits(|then| at(f, then)),
+                Node::Until(f, g) | Node::WeakUntil(f, g) => {
+                    word.waits(|then| at(g, then) || !at(f, then))
+                }
+                _ => Vec::new(),
+            };
             let value = |now: usize| match node {
                 Node::True => true,
                 Node::Proposition(index) => holds(word.letters[now], index),
                 Node::Not(f) => !at(f, now),
                 Node::And(f, g) => at(f, now) && at(g, now),
                 Node::Xor(f, g) => at(f, now) != at(g, now),
-                Node::After(counts, f) => {
-                    let last = counts.max.unwrap_or(counts.min + length as u32);
-                    (counts.min..=last).any(|steps| at(f, word.after(now, steps as usize)))
-                }
-                Node::Until(f, g) | Node::WeakUntil(f, g) => {
-                    let future: Vec<usize> = future(now);
-                    let decisive = future.into_iter().find(|&then| at(g, then) || !at(f, then));
-                    decisive.map_or(matches!(node, Node::WeakUntil(..)), |then| at(g, then))
-                }
+                Node::After(Counts { min, max }, _) => waits[word.after(now, min as usize)]
+                    .is_some_and(|wait| max.is_none_or(|max| wait <= (max - min) as usize)),
+                Node::Until(_, g) | Node::WeakUntil(_, g) => match waits[now] {
+                    Some(wait) => at(g, word.after(now, wait)),
+                    None => matches!(node, Node::WeakUntil(..)),
+                },
                 Node::Exists(r, f) => {
                     expressions.run(r, &word, now).0.into_iter().any(|end| at(f, end))
                 }
@@ -59,9 +69,12 @@ impl Formula {
         truth[self.root.0][0]
     }
 
-    /// The alphabet has all valuations of the propositions inside braces, since a weak closure
-    /// asks about words other than the given one.
-    fn expressions(&self, word: &Lasso) -> Expressions {
+    fn has_closure(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Closure(_)))
+    }
+
+    /// The Boolean nodes inside braces, operators first, and their propositions.
+    fn inside_braces(&self) -> (Vec<usize>, BTreeSet<u32>) {
         let mut inside = BTreeSet::new();
         for sere in &self.seres {
             if let Sere::Letter(condition) = sere {
@@ -78,12 +91,26 @@ impl Formula {
                 _ => {}
             }
         }
-        let bit = |proposition: u32| 1usize << propositions.range(..proposition).count();
-        let alphabet = 1 << propositions.len();
+        (conditions, propositions)
+    }
+
+    /// The alphabet has the word's valuations of the propositions inside braces, and for a weak
+    /// closure all the others too.
+    fn expressions(&self, word: &Lasso) -> Expressions {
+        let ((conditions, propositions), mut valuations) = (self.inside_braces(), Numbering::new());
+        let project = |letter| propositions.iter().map(|&index| holds(letter, index)).collect();
+        let letters = word.letters.iter().map(|&one| valuations.number(project(one))).collect();
+        if self.has_closure() {
+            for bits in 0..1_usize << propositions.len() {
+                valuations.number((0..propositions.len()).map(|at| bits >> at & 1 == 1).collect());
+            }
+        }
+        let valuations: Vec<Vec<bool>> = valuations.values;
+        let alphabet = valuations.len();
         let mut tables: Vec<Vec<bool>> = vec![Vec::new(); self.nodes.len()];
         for &index in conditions.iter().rev() {
             let value = |letter: usize| match self.nodes[index] {
-                Node::Proposition(proposition) => letter & bit(proposition) != 0,
+                Node::Proposition(it) => valuations[letter][propositions.range(..it).count()],
                 Node::Not(f) => !tables[f.0][letter],
                 Node::And(f, g) => tables[f.0][letter] && tables[g.0][letter],
                 Node::Xor(f, g) => tables[f.0][letter] != tables[g.0][letter],
@@ -107,14 +134,7 @@ impl Formula {
                 Sere::FirstMatch(r) => of(r).first_match(),
             });
         }
-        let project = |letter: &&[u64]| {
-            propositions
-                .iter()
-                .filter(|&&index| holds(letter, index))
-                .map(|&index| bit(index))
-                .sum()
-        };
-        Expressions { letters: word.letters.iter().map(project).collect(), automata }
+        Expressions { letters, automata }
     }
 }
 
@@ -124,7 +144,7 @@ impl Expressions {
     fn run(&self, sere: SereId, word: &Lasso, mut position: usize) -> (Vec<usize>, bool) {
         let automaton = &self.automata[sere.0];
         let (mut state, mut ends, mut seen) = (0, Vec::new(), HashSet::new());
-        while seen.insert((state, position)) {
+        while !automaton.is_dead(state) && seen.insert((state, position)) {
             state = automaton.next[state][self.letters[position]];
             if automaton.accepting[state] {
                 ends.push(position);

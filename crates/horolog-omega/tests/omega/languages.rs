@@ -66,6 +66,23 @@ fn evaluation_follows_the_definitions() {
 }
 
 #[test]
+fn evaluation_takes_long_words() {
+    let (prefix, cycle) = (vec![[1]; 300_000], [[2]]);
+    assert!(parse("G(a U b) && F G b && !F[0:9999] b").holds_on(&prefix, &cycle));
+    assert!(!parse("G F a").holds_on(&prefix, &cycle));
+    assert!(parse("G({a; b} []=> b)").holds_on(&prefix, &cycle));
+}
+
+#[test]
+fn only_a_weak_closure_limits_the_propositions_of_an_evaluation() {
+    let sequence = Vec::from_iter((0..70).map(|index| format!("p{index}"))).join(";");
+    let word = Vec::from_iter((0..70).map(|at| [0, 64].map(|low| (1_u128 << at >> low) as u64)));
+    let strong = parse(&format!("{{{sequence}}}!"));
+    assert!(strong.holds_on(&word, &[[0, 0]]) && !strong.holds_on(&word[..69], &[[0, 0]]));
+    assert!(!parse(&format!("{{{sequence}}}")).can_be_evaluated());
+}
+
+#[test]
 fn overlapping_matches_each_have_to_end() {
     let automaton = translate("G({{1;1}[+]; a}!)");
     assert!(automaton.accepts(&[], &[[1], [0], [0]]));
@@ -79,8 +96,10 @@ pub fn check_parts(automaton: &Automaton, rng: &mut Rng) {
         let automaton = &part.automaton;
         for state in automaton.states() {
             assert!(automaton.strength(state) <= Some(part.strength));
+            let is_sink = matches!(automaton.edges(state), [only]
+                if only.target == state && only.label.propositions().next().is_none());
             let terminal = automaton.strength(state) == Some(Strength::Terminal);
-            assert_eq!(automaton.is_accepting_sink(state), terminal);
+            assert_eq!(is_sink && automaton.can_accept(state), terminal);
         }
     }
     for _ in 0..20 {
