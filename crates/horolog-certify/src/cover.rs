@@ -7,9 +7,6 @@ use horolog_evidence::network::{
 };
 use horolog_timed::{ClockFrame, Cover};
 
-/// The nodes in one record.
-pub(crate) const BATCH: usize = 4096;
-
 pub(crate) fn frame_record(frame: &ClockFrame) -> FrameRecord {
     let clocks = frame.clocks.iter().map(|&(clock, it)| {
         (clock.into(), ClockBounds { lower: it.lower.max(-1), upper: it.upper.max(-1) })
@@ -33,7 +30,8 @@ pub(crate) fn write(cover: &Cover, writer: &mut Writer<impl Write>) -> io::Resul
         });
         writer.put(&Record::Zone(codes))
     })?;
-    for (keys, states) in cover.keys.chunks(BATCH * key_words).zip(cover.states.chunks(BATCH)) {
+    let keys = cover.keys.chunks(Nodes::BATCH * key_words);
+    for (keys, states) in keys.zip(cover.states.chunks(Nodes::BATCH)) {
         let (frames, zones) = states.iter().copied().unzip();
         let nodes = Nodes { keys: keys.into(), frames, zones, numbers: Vec::new() };
         writer.put(&Record::Nodes(nodes))?;

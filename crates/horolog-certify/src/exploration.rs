@@ -9,7 +9,7 @@ use horolog_evidence::network::{
 };
 use horolog_timed::Frames;
 
-use crate::cover::{BATCH, frame_record};
+use crate::cover::frame_record;
 
 /// An edge, with the number of its target's key.
 pub(crate) struct Arrival {
@@ -166,7 +166,7 @@ impl<'a> Exploration<'a> {
                 batch.frames.push(state.frame as u32);
                 batch.numbers.push(rank);
             }
-            if batch.zones.len() >= BATCH || number + 1 == self.states.len() {
+            if batch.zones.len() >= Nodes::BATCH || number + 1 == self.states.len() {
                 records.push(Record::Nodes(std::mem::take(&mut batch)));
             }
         }

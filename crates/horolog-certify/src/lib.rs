@@ -98,7 +98,7 @@ impl Job<'_> {
                 vec![Part::Record(Record::Run(run::record(self, finding, question.diverges)?))]
             }
             Duty::Absent(question) if let Watch::Reach(goal) = &question.watch => {
-                symmetry::without(self, goal, finding)?
+                symmetry::shutting_out(self, goal, finding)?
             }
             Duty::Absent(question) => numbering::invariants(self, question)?,
             Duty::Values(all) => values::parts(self, all)?,

@@ -22,7 +22,7 @@ pub(crate) fn find(job: &Job<'_>, network: &Network, question: &Question) -> Opt
 }
 
 /// An invariant that shuts out a goal which a search has not reached.
-pub(crate) fn without(
+pub(crate) fn shutting_out(
     job: &Job<'_>,
     goal: &Predicate,
     finding: &Finding,

@@ -67,7 +67,7 @@ pub(crate) fn parts(job: &Job<'_>, all: &[Valued]) -> Result<Vec<Part>, Lack> {
     let mut parts = Vec::new();
     for (valued, beyond) in all.iter().zip(&beyond) {
         if let Some(goal) = beyond {
-            parts.extend(symmetry::without(
+            parts.extend(symmetry::shutting_out(
                 job,
                 goal,
                 &covers.next().expect("each goal has a finding"),

@@ -7,19 +7,29 @@ use horolog_evidence::network::{
 use horolog_model::Sources;
 use horolog_read::Format;
 
-/// Why the records do not prove that the query is satisfied, unless they do.
-fn refusal(text: &str, query: &str, records: &[Record]) -> Option<Fault> {
-    let mut sources = Sources::default();
-    let file = sources.add("model", text);
-    let document = &horolog_read::read(Format::UppaalXta, &sources, file).unwrap();
+/// A file that claims the query to be satisfied.
+fn file(text: &str, query: &str, records: &[Record]) -> Vec<u8> {
     let (answer, mut bytes) = (Answer::Satisfied, Vec::new());
     let statement = Statement { query: query.into(), stored: false, answer, zeno: None };
     let mut writer = Writer::new(&mut bytes, text, statement).unwrap();
     records.iter().for_each(|record| writer.put(record).unwrap());
     writer.finish().unwrap();
+    bytes
+}
+
+/// Why the file is not accepted, unless it is. Leaves the bytes that were not read.
+fn fault_in(text: &str, bytes: &mut &[u8]) -> Option<Fault> {
+    let mut sources = Sources::default();
+    let file = sources.add("model", text);
+    let document = &horolog_read::read(Format::UppaalXta, &sources, file).unwrap();
     let files = &|_: &str| Err("there are no files".into());
     let subject = Subject { document, text, files, threads: 1, stop: &|| false };
-    verify(subject, &bytes[..]).err().map(|fault| *fault)
+    verify(subject, bytes).err().map(|fault| *fault)
+}
+
+/// Why the records do not prove that the query is satisfied, unless they do.
+fn refusal(text: &str, query: &str, records: &[Record]) -> Option<Fault> {
+    fault_in(text, &mut &file(text, query, records)[..])
 }
 
 /// A run of two processes that takes no time.
@@ -125,4 +135,39 @@ fn a_step_without_a_value_settles_no_deadlock() {
 fn a_zone_with_too_many_clocks_is_rejected_before_it_is_closed() {
     let fault = refusal(&lone(""), "A[] true", &initial_state(vec![2; 16]));
     assert_eq!(fault, Some(Fault::Rejected("a zone has more clocks than the model".into())));
+}
+
+/// `S` can count so far.
+fn counter(limit: usize) -> String {
+    format!(
+        "int32_t n;
+        process S() {{ state a; init a; trans a -> a {{ guard n < {limit}; assign n++; }}; }}
+        process R() {{ state a; init a; }}
+        system S, R;"
+    )
+}
+
+#[test]
+fn a_record_beyond_the_needs_of_the_model_is_not_unpacked() {
+    const MANY: usize = 10 << 20;
+    let (text, opening) = (counter(5), initial_state(Vec::new())[0].clone());
+    let nodes = Nodes { frames: vec![0; MANY], ..Nodes::default() };
+    let cases = [
+        ("A[] true", vec![opening.clone(), Record::Zone(vec![0; MANY])], "too large"),
+        ("A[] true", vec![opening, Record::Nodes(nodes)], "too large"),
+        ("E<> true", run(1, &vec![&[(0, 0)][..]; 500_000]).into(), "at step 6 "),
+    ];
+    for (query, records, reason) in cases {
+        let bytes = file(&text, query, &records);
+        let mut unread = &bytes[..];
+        let fault = fault_in(&text, &mut unread);
+        assert!(matches!(&fault, Some(Fault::Rejected(why)) if why.contains(reason)), "{fault:?}");
+        assert!(2 * unread.len() > bytes.len(), "{reason}");
+    }
+}
+
+#[test]
+fn a_long_run_that_the_model_allows_is_read_whole() {
+    let steps = run(1, &vec![&[(0, 0)][..]; 220_000]);
+    assert_eq!(refusal(&counter(220_000), "E<> n == 220000", &steps), None);
 }

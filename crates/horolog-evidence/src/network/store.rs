@@ -62,6 +62,12 @@ impl Store {
         })
     }
 
+    /// The numbers of the longest list of nodes: a batch, and then the rest of one discrete state,
+    /// which has each zone at most once.
+    pub fn room_for_nodes(&self) -> usize {
+        (Nodes::BATCH + self.zones.len()) * (self.layout.words() + 3)
+    }
+
     /// Takes in a record, or gives it back if it is no part of an invariant.
     pub fn absorb(&mut self, record: Record, model: &Model<'_>) -> Result<Option<Record>> {
         match record {

@@ -18,6 +18,9 @@ pub(crate) fn check(
     run: &Run,
     stop: Stop<'_>,
 ) -> Result<()> {
+    if matches!(&question.watch, Watch::Breach(formula, _) if !formula.can_be_evaluated()) {
+        return Err(unsupported("a formula with a weak closure has too many propositions"));
+    }
     let network = question.trim(network);
     let model = Model::new(&network, 1);
     let mut replay = Replay::follow(&model, question, run, stop)?;
@@ -64,6 +67,13 @@ pub(crate) fn check(
         Watch::Breach(formula, _) => !formula.holds_on(prefix, cycle),
     };
     require(is_accepted, "the run's word does not show the verdict")
+}
+
+/// Demands that the model allows a run, wherever it leads.
+pub(crate) fn check_steps(network: &Network, run: &Run, stop: Stop<'_>) -> Result<()> {
+    let question = Question::reach(Predicate::And(Vec::new()));
+    let network = question.trim(network);
+    Replay::follow(&Model::new(&network, 1), &question, run, stop).map(drop)
 }
 
 /// The values that an expression is seen to have at the end of a run. If the run has a cycle, that
