@@ -1,12 +1,14 @@
 //! Networks in the languages of other checkers, with the same states and steps.
 //!
 //! Edges are run on terms (`execute`, `control`), which leaves rules over scalars (`rule`). Their
-//! synchronisations (`synchronise`) and terms (`lower`) are brought into the target's language,
-//! and the result (`flat`) is written out (`munta`, `tchecker`, `xta`).
+//! synchronisations (`synchronise`, `fusion`) and terms (`lower`, `cases`) are brought into the
+//! target's language, and the result (`flat`) is written out (`munta`, `tchecker`, `xta`).
 
+mod cases;
 mod control;
 mod execute;
 mod flat;
+mod fusion;
 mod infix;
 mod lower;
 mod munta;
@@ -170,6 +172,10 @@ pub fn convert(
 }
 
 impl Converter<'_> {
+    fn lacks(&self, feature: &str, span: Span) -> Diagnostic {
+        Diagnostic::new(span, format!("{} has no {feature}", self.target.tool()))
+    }
+
     /// Whether time stands still in a location. In a network without time, it always does.
     fn is_urgent(&self, location: &horolog_model::Location) -> bool {
         location.urgent || self.network.rules.untimed
