@@ -20,5 +20,5 @@ pub use language::language_dot;
 pub use munta_certificate::{MuntaCertificate, munta_renaming};
 pub use report::{Finding, report_html};
 pub use trace::{Answer, Delay, Move, Sequel, Standing, Step, Trace, Value, ValueKind};
-pub use verifyta::{trace_verifyta, xtr_legend};
+pub use verifyta::{trace_verifyta, trace_verifyta_symbolic, trace_verifyta_xml, xtr_legend};
 pub use xtr::{NoXtr, XtrVersion, trace_xtr};

@@ -3,7 +3,7 @@
 mod polynomial;
 mod timed;
 
-use horolog_model::FileId;
+use horolog_model::{FileId, Network};
 use horolog_write::{Answer, Finding, NoXtr, Standing, Trace, XtrVersion};
 
 use crate::model::Content;
@@ -63,8 +63,22 @@ impl Model {
     /// # Panics
     /// It may, if the run is of another model.
     pub fn verifyta_trace(&self, run: &Run) -> String {
+        self.write_run(run, horolog_write::trace_verifyta)
+    }
+
+    /// As [`verifyta_trace`](Self::verifyta_trace), with zones as `verifyta -y` shows them.
+    pub fn verifyta_symbolic_trace(&self, run: &Run) -> String {
+        self.write_run(run, horolog_write::trace_verifyta_symbolic)
+    }
+
+    /// As [`verifyta_trace`](Self::verifyta_trace), in the XML that `verifyta -X` writes.
+    pub fn verifyta_xml_trace(&self, run: &Run) -> String {
+        self.write_run(run, horolog_write::trace_verifyta_xml)
+    }
+
+    fn write_run(&self, run: &Run, write: fn(&Network, &Trace) -> String) -> String {
         let Content::Network(document) = &self.content else { panic!("it has no such runs") };
-        horolog_write::trace_verifyta(&document.network, &timed::trace(run))
+        write(&document.network, &timed::trace(run))
     }
 
     /// The constants that were set tell apart the results for several sizes of one file.
