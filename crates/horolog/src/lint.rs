@@ -43,13 +43,18 @@ impl Queries<'_> {
                 self.look_for(kind, options, budget, &mut lints);
             }
         });
+        lints.flaws.sort_by_key(|flaw| match flaw.kind {
+            // These are in the order of their queries, each of which may have a text of its own.
+            Lint::Vacuous => (flaw.kind, 0, String::new()),
+            _ => (flaw.kind, flaw.message.range.start, flaw.message.text.clone()),
+        });
         lints
     }
 
     fn look_for(&self, kind: Lint, options: &Options, budget: &Budget, lints: &mut Lints) {
         let unfinished = |found| Outcome::from_finding(kind.name().into(), found, &self.sources);
         let Content::Network(document) = &self.model.content else {
-            let reason = "only networks of timed automata and nets are linted";
+            let reason = "a `.pita` model cannot be linted, only timed automata and nets";
             return lints
                 .unfinished
                 .push(unfinished(Diagnostic::new(Default::default(), reason).into()));
@@ -63,9 +68,8 @@ impl Queries<'_> {
             },
         };
         let dropped = document.dropped_edges.iter().filter(|_| kind == Lint::Unreachable);
-        let dropped = dropped.map(|&span| {
-            Ok(horolog_timed::Flaw::new(span, "the guard of this edge is always false"))
-        });
+        let dropped =
+            dropped.map(|&span| Ok(horolog_timed::Flaw::dropped_edge(&document.network, span)));
         // An edge without a partner is never taken, and one message says enough.
         let lonely = lints.flaws.iter().filter(|flaw| flaw.kind == Lint::NoPartner);
         let lonely: HashSet<_> = lonely.map(|flaw| flaw.message.range.clone()).collect();

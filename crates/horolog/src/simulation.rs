@@ -49,7 +49,7 @@ impl Model {
     ) -> Result<T, Verdict> {
         let sources = &self.sources;
         let Content::Network(document) = &self.content else {
-            let reason = "only networks of timed automata and nets are simulated";
+            let reason = "a `.pita` model cannot be simulated, only timed automata and nets";
             return Err(verdict(Diagnostic::new(Default::default(), reason).into(), sources));
         };
         let simulate = || {

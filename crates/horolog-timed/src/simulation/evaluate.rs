@@ -1,9 +1,28 @@
 //! The values of expressions in the present state of a simulation.
 
-use horolog_model::{Diagnostic, Expr, Predicate, Query, Term};
+use horolog_model::{
+    Base, BinaryOp, CellKind, Diagnostic, Expr, Network, Place, Predicate, Query, Term, UnaryOp,
+};
 
 use super::Simulator;
 use crate::code::{Failed, Fault};
+
+/// Whether the value reads better as `true` or `false`.
+fn is_truth(network: &Network, expr: &Expr) -> bool {
+    use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
+    match expr {
+        Expr::Load(Place { base: Base::Cell(cell), offset, .. }) => {
+            network.cells[cell.index() + *offset as usize].kind == CellKind::Boolean
+        }
+        Expr::At(..)
+        | Expr::And(_)
+        | Expr::Or(_)
+        | Expr::Same(..)
+        | Expr::Unary(UnaryOp::Not, ..)
+        | Expr::Binary(Less | LessEqual | Equal | NotEqual | GreaterEqual | Greater, ..) => true,
+        _ => false,
+    }
+}
 
 impl Simulator<'_> {
     /// The values of the terms of a `sup` query, or the truth of the predicate of an `E<>` query.
@@ -36,6 +55,9 @@ impl Simulator<'_> {
     fn term(&mut self, term: &Term) -> Result<String, Failed> {
         let (compiler, m) = (&self.stepper.system.program.compiler, &mut self.stepper.m);
         Ok(match term {
+            Term::Integer(expr) if is_truth(self.stepper.system.program.network, expr) => {
+                compiler.expr(expr).holds(m)?.to_string()
+            }
             Term::Integer(expr) => compiler.expr(expr).run(m)?.to_string(),
             Term::Clock(place) => {
                 let clock = compiler.clock(Some(place)).run(m)?;

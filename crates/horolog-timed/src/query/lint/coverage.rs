@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use horolog_model::{Action, Span};
 use horolog_search::{End, Halt, State, Successors, reach};
 
-use super::{Flaw, in_every_copy, within};
+use super::{Flaw, in_every_copy, naming};
 use crate::analysis::clock_bounds::Demand;
 use crate::code::Failed;
 use crate::program::Program;
@@ -70,7 +70,7 @@ impl Coverage {
         let mut flaws = Vec::new();
         for (span, (process, at)) in in_every_copy(locations) {
             let text = format!("the location `{}` is never reached", at.name);
-            flaws.push(Flaw::new(span, within(network, process, &text)));
+            flaws.push(Flaw::new(span, naming::within(network, process, &text)));
         }
         // The edges that leave such a location go without saying.
         let edges = program.edges.iter().zip(&self.originals).filter_map(|(code, &original)| {
@@ -81,16 +81,11 @@ impl Coverage {
             is_tried.then_some((edge.span, untaken.then_some((code.process as usize, edge))))
         });
         flaws.extend(in_every_copy(edges).into_iter().map(|(span, (process, edge))| {
-            let [source, target] = [edge.source, edge.target]
-                .map(|at| &network.processes[process].locations[at.index()].name);
             let text = match &edge.action {
                 Action::Event(event) if network.rules.untimed => {
                     format!("the transition `{}` never fires", network.events[event.index()])
                 }
-                _ => {
-                    let text = format!("the edge from `{source}` to `{target}` is never taken");
-                    within(network, process, &text)
-                }
+                _ => format!("{} is never taken", naming::edge(network, process, edge)),
             };
             Flaw::new(span, text)
         }));

@@ -4,11 +4,12 @@
 //! end claims nothing about what it has not seen.
 
 mod coverage;
+mod naming;
 mod partners;
 mod timelock;
 mod zeno;
 
-use horolog_model::{Diagnostic, Network, ProcessId, Span};
+use horolog_model::{Diagnostic, Network, Span};
 use horolog_search::Budget;
 
 use super::{Finding, Options, with_checker};
@@ -60,9 +61,15 @@ impl Flaw {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
         Self { diagnostic: Diagnostic::new(span, message), run: None }
     }
+
+    /// The edge at `span`, which the network lacks because its guard is false in every copy.
+    pub fn dropped_edge(network: &Network, span: Span) -> Self {
+        let edge = naming::transition(network, span).unwrap_or("this edge".into());
+        Self::new(span, format!("{edge} has a guard that is always false"))
+    }
 }
 
-/// The flaws of one kind. A network alone has none that is [`Lint::Vacuous`].
+/// The flaws of one kind, in no order. A network alone has none that is [`Lint::Vacuous`].
 pub fn lint(
     network: &Network,
     kind: Lint,
@@ -71,25 +78,18 @@ pub fn lint(
 ) -> Result<Vec<Flaw>, Finding> {
     // A reduction may skip the very states and steps that are asked about.
     let options = &Options { reductions: false, evidence: false, ..*options };
-    let mut flaws = match kind {
+    Ok(match kind {
         Lint::Vacuous => Vec::new(),
-        Lint::Timelock | Lint::Zeno if network.rules.untimed => Vec::new(),
+        Lint::Timelock if network.rules.untimed => Vec::new(),
+        // Where nothing measures time, every loop would be one.
+        Lint::Zeno if network.clocks.is_empty() => Vec::new(),
         Lint::Zeno => zeno::zeno_loop(network, options, budget)?,
         _ => with_checker(network, &[], options, budget, |checker| match kind {
             Lint::NoPartner => Ok(partners::unmatched(checker.program)),
             Lint::Unreachable => checker.unreachable(),
             _ => checker.timelock(),
         })??,
-    };
-    flaws.sort_by_key(|flaw| flaw.diagnostic.span.start);
-    Ok(flaws)
-}
-
-/// Says in which template or process the flaw is, which the line of an XML file does not show.
-fn within(network: &Network, process: usize, text: &str) -> String {
-    let id = ProcessId::new(process);
-    let template = network.templates.iter().find(|template| template.processes.contains(&id));
-    format!("in `{}`, {text}", template.map_or(&network.processes[process].name, |it| &it.name))
+    })
 }
 
 /// The first copy of each place in the text all of whose copies are flawed. Instances of a template

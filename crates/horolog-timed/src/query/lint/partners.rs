@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use horolog_model::{Action, EventId, Network, Place, ProcessId};
 
-use super::{Flaw, in_every_copy, within};
+use super::{Flaw, in_every_copy, naming};
 use crate::analysis::values::Addresses;
 use crate::program::Program;
 
@@ -67,12 +67,13 @@ pub(super) fn unmatched(program: &Program<'_>) -> Vec<Flaw> {
             Action::Event(event) => lonely_events.get(&(process, event)).cloned().flatten(),
             _ => None,
         };
-        (edge.span, on_channel.or_else(on_event).map(|text| (process, text)))
+        (edge.span, on_channel.or_else(on_event).map(|text| (process, edge, text)))
     });
-    let flaw = |(span, (process, text)): (_, (ProcessId, String))| {
-        Flaw::new(span, within(network, process.index(), &text))
-    };
-    in_every_copy(complaints).into_iter().map(flaw).collect()
+    let flaws = in_every_copy(complaints).into_iter().map(|(span, (process, edge, why))| {
+        let edge = naming::edge(network, process.index(), edge);
+        Flaw::new(span, format!("{edge} has no partner: {why}"))
+    });
+    flaws.collect()
 }
 
 /// For each event of a process that vectors name, a complaint if each of them needs an edge that
@@ -92,7 +93,7 @@ fn lonely_events(network: &Network) -> HashMap<(ProcessId, EventId), Option<Stri
             needed.find(|part| !labelled.contains(&(part.process, part.event))).map(|part| {
                 let (process, event) = (part.process.index(), part.event.index());
                 let (process, event) = (&network.processes[process].name, &network.events[event]);
-                format!("the partner `{process}` has no edge with the event `{event}`")
+                format!("`{process}` has no edge with the event `{event}`")
             });
         for part in &vector.participants {
             let known = complaints.entry((part.process, part.event)).or_insert(complaint.clone());

@@ -9,7 +9,7 @@ use horolog_model::{
 };
 use horolog_search::{Acceptance, Budget, State, Successors};
 
-use super::{Flaw, within};
+use super::{Flaw, naming};
 use crate::code::{Failed, Layout};
 use crate::predicate::{Test, TestCompiler};
 use crate::query::omega::{Runs, STEP};
@@ -121,10 +121,12 @@ pub(super) fn zeno_loop(
     hide_clock(&mut run);
     let Ending::Loop { start, .. } = run.ending else { unreachable!("only steps make a cycle") };
     let first = run.steps[start..].iter().find_map(|step| match step {
-        RunStep::Action { moves, .. } => Some((moves[0].span, moves[0].process_id)),
+        RunStep::Action { moves, .. } => moves.first(),
         RunStep::Delay { .. } => None,
     });
-    let text = "a loop through this edge can repeat for ever in a finite time";
-    let (span, process) = first.expect("a cycle has a step");
-    Ok(vec![Flaw { run: Some(run), ..Flaw::new(span, within(&network, process.index(), text)) }])
+    let first = first.expect("a cycle has a step");
+    let (span, process) = (first.span, first.process_id.index());
+    let edge = naming::edge(&network, process, &network.processes[process].edges[first.edge]);
+    let text = format!("{edge} is on a loop that can repeat for ever in a finite time");
+    Ok(vec![Flaw { run: Some(run), ..Flaw::new(span, text) }])
 }
