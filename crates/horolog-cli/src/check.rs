@@ -1,6 +1,6 @@
 //! `horolog check`
 
-use std::io::{self, Write};
+use std::io;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
@@ -45,7 +45,7 @@ pub struct Arguments {
     /// Write a file for `horolog verify` into this folder, for each verdict that has evidence
     #[arg(long, value_name = "DIR")]
     evidence: Option<PathBuf>,
-    /// Whom the evidence is written for [default: horolog]
+    /// Whom the evidence is for: `horolog verify`, or Munta's verified `muntac` [default: horolog]
     #[arg(long, value_enum, value_name = "FORMAT", requires = "evidence")]
     evidence_format: Option<EvidenceFormat>,
     /// Have the independent checker confirm each verdict from its evidence
@@ -108,14 +108,11 @@ impl Observer for Printer {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Status {
-    check(arguments).unwrap_or_else(|failure| {
-        messages::print_failure(&failure);
-        if arguments.json && !matches!(failure, Failure::Output(_)) {
-            // The message is out, and there is nowhere else to complain.
-            let _ = writeln!(io::stdout(), "{}", json::failure(&failure));
+pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
+    check(arguments).inspect_err(|failure| {
+        if arguments.json {
+            json::print_failure(&["results"], failure);
         }
-        Status::Error
     })
 }
 

@@ -1,6 +1,7 @@
-//! The arguments that the commands share: a model, and limits.
+//! The arguments that the commands share: a model, limits and threads.
 
 use std::io;
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -48,6 +49,9 @@ impl ModelFile {
 
     fn text(&self) -> Result<ModelText, Failure> {
         if !self.is_standard_input() {
+            // That a file is missing matters more than that its name tells no format.
+            let missing = |cause| horolog::Error::Io { path: self.model.clone(), cause };
+            self.model.metadata().map_err(missing)?;
             return Ok(ModelText::load(files::input(&self.model), self.format)?);
         }
         let format = self.format.ok_or_else(|| {
@@ -76,8 +80,9 @@ pub struct Limits {
     memory_limit: Option<ByteSize>,
 }
 
-fn seconds(text: &str) -> Result<Duration, Box<dyn std::error::Error + Send + Sync>> {
-    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a number of seconds, such as 60 or 0.5")
 }
 
 impl Limits {
@@ -88,4 +93,15 @@ impl Limits {
         options.memory_limit = self.memory_limit.map(|size| size.as_u64());
         options
     }
+}
+
+#[derive(clap::Args)]
+pub struct Threads {
+    /// The threads for a large model [default: all cores]
+    #[arg(long = "threads", value_name = "N", value_parser = positive)]
+    pub count: Option<NonZero<usize>>,
+}
+
+pub fn positive(text: &str) -> Result<NonZero<usize>, &'static str> {
+    text.trim().parse().map_err(|_| "expected a whole number from 1 up")
 }

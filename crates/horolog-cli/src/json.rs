@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use annotate_snippets::Level;
 use horolog::{
-    Assignment, Ending, Message, Move, Outcome, Reduction, Run, RunStep, Snapshot, Verdict,
+    Assignment, Confirmation, Ending, Message, Move, Outcome, Reduction, Run, RunStep, Snapshot,
+    Verdict,
 };
 use serde_json::{Value, json};
 
@@ -24,8 +25,14 @@ pub fn print(outcomes: &[Outcome], filed: &[Option<Filed>]) -> io::Result<()> {
     out.flush()
 }
 
-pub fn failure(failure: &Failure) -> Value {
-    json!({ "results": [], "error": { "reason": failure.text(), "place": failure.message().map(place) } })
+/// The object of a command that could not do its work, in which these `lists` are empty.
+pub fn print_failure(lists: &[&str], failure: &Failure) {
+    let mut object: Value = lists.iter().map(|&key| (key, json!([]))).collect();
+    object["error"] = json!({ "reason": failure.text(), "place": failure.message().map(place) });
+    if !matches!(failure, Failure::Output(_)) {
+        // The failure itself is the one to report.
+        let _ = writeln!(io::stdout(), "{object}");
+    }
 }
 
 pub fn place(message: &Message) -> Value {
@@ -58,7 +65,15 @@ pub fn outcome(outcome: &Outcome, filed: Option<&Filed>) -> Value {
     if let Some(details) = &outcome.polynomial {
         polynomial::add_json(details, &mut result);
     }
-    crate::verify::add_json(outcome, &mut result);
+    match &outcome.confirmation {
+        Some(Confirmation::Confirmed(notes)) => {
+            (result["confirmed"], result["notes"]) = (json!(true), json!(notes))
+        }
+        Some(Confirmation::Unconfirmed(reason)) => {
+            (result["confirmed"], result["not_confirmed"]) = (json!(false), json!(reason))
+        }
+        None => {}
+    }
     match filed {
         Some(Ok(path)) => result["evidence"] = json!(path.display().to_string()),
         Some(Err(reason)) => result["no_evidence"] = json!(reason),

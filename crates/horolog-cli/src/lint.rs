@@ -1,16 +1,15 @@
 //! `horolog lint`
 
 use std::io::{self, Write};
-use std::num::NonZero;
 
 use annotate_snippets::Level;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use horolog::{Flaw, Lint, Lints, Verdict};
 use serde_json::{Value, json};
 
-use crate::input::{Limits, ModelFile};
+use crate::input::{Limits, ModelFile, Threads};
 use crate::messages::{self, Failure, delivered};
-use crate::progress::Spinner;
+use crate::progress::{Spinner, cancel_on_interrupt};
 use crate::queries::QueryList;
 use crate::{Status, json, text};
 
@@ -22,7 +21,7 @@ Examples:
 
 Exit status: 0 nothing found, 1 something found, 2 an error, 3 some check did not finish.";
 
-/// Look for dead locations and edges, lonely channels, time-locks, Zeno loops and vacuous queries
+/// Look for dead locations and edges, channels without a partner, time-locks, Zeno loops and vacuous queries
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -36,9 +35,8 @@ pub struct Arguments {
     /// Print the findings as one JSON object
     #[arg(long)]
     json: bool,
-    /// The threads of a large search [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     limits: Limits,
 }
@@ -49,10 +47,18 @@ fn kinds() -> impl TypedValueParser<Value = Lint> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
+    lint(arguments).inspect_err(|failure| {
+        if arguments.json {
+            json::print_failure(&["findings", "unfinished"], failure);
+        }
+    })
+}
+
+fn lint(arguments: &Arguments) -> Result<Status, Failure> {
     let model = arguments.model.load()?;
     let (queries, mut options) = (arguments.queries.load(&model)?, arguments.limits.options());
-    options.threads = arguments.threads;
-    crate::progress::cancel_on_interrupt(&options);
+    options.threads = arguments.threads.count;
+    cancel_on_interrupt(&options);
     let mut kinds = Lint::ALL.to_vec();
     kinds.retain(|kind| !arguments.skip.contains(kind));
     let mut lints = queries.lint(&kinds, &options, &mut Spinner::default());
@@ -87,10 +93,12 @@ fn print(lints: &mut Lints, is_net: bool) -> io::Result<()> {
         for line in run.iter().flat_map(|run| text::run_lines(run, is_net)) {
             writeln!(out, "  {}", text::plain(&line))?;
         }
+        if *kind == Lint::Zeno {
+            writeln!(out, "  Such loops are often harmless; --skip zeno leaves this check out.")?;
+        }
         writeln!(out)?;
     }
     // One run-time error or one missing feature ends every search, and is shown once.
-    let unfinished = lints.unfinished.len();
     lints.unfinished.dedup_by(|next, first| {
         let is_same = next.verdict == first.verdict;
         if is_same && !first.query.ends_with(&next.query) {
@@ -99,17 +107,29 @@ fn print(lints: &mut Lints, is_net: bool) -> io::Result<()> {
         is_same
     });
     for outcome in &lints.unfinished {
-        text::print(outcome, None, is_net, false)?;
+        match &outcome.verdict {
+            // An ill-formed query is no fault of the check that came upon it.
+            Verdict::Error(error) if outcome.run.is_none() => messages::print(Level::ERROR, error),
+            _ => text::print(outcome, None, is_net, false)?,
+        }
     }
-    let is_error = lints.unfinished.iter().any(|one| matches!(one.verdict, Verdict::Error(_)));
-    let rest = match (unfinished, is_error) {
-        (0, _) => "",
-        (_, true) => "; an error keeps some checks from finishing",
-        _ => "; some checks did not finish",
+    writeln!(out, "{}", summary(lints))
+}
+
+/// The last line, which tells what may have scrolled away.
+fn summary(lints: &Lints) -> String {
+    let kinds = lints.flaws.chunk_by(|one, next| one.kind == next.kind);
+    let kinds: Vec<_> = kinds.map(|all| format!("{} {}", all.len(), all[0].kind.name())).collect();
+    let found = match lints.flaws.len() {
+        0 => "no findings".into(),
+        1 => "1 finding".into(),
+        count => format!("{count} findings: {}", kinds.join(", ")),
     };
-    match lints.flaws.len() {
-        1 => writeln!(out, "1 finding{rest}"),
-        0 => writeln!(out, "no findings{rest}"),
-        count => writeln!(out, "{count} findings{rest}"),
-    }
+    let is_error = lints.unfinished.iter().any(|one| matches!(one.verdict, Verdict::Error(_)));
+    found
+        + match (lints.unfinished.len(), is_error) {
+            (0, _) => "",
+            (_, true) => "; an error keeps some checks from finishing",
+            _ => "; some checks did not finish",
+        }
 }

@@ -1,6 +1,7 @@
 //! The `horolog` executable.
 
 mod check;
+mod command_line;
 mod completions;
 mod convert;
 mod draw;
@@ -79,8 +80,8 @@ impl Status {
 }
 
 fn main() -> ExitCode {
-    let status = match Arguments::parse_from(verifyta::command_line()).command {
-        Command::Check(arguments) => Ok(check::run(&arguments)),
+    let status = match command_line::parse().command {
+        Command::Check(arguments) => check::run(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),

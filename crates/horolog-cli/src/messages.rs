@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
-use horolog::Message;
+use horolog::{Format, Message};
 
 /// Past so many, warnings hide the results.
 const MAX_WARNINGS: usize = 10;
@@ -39,8 +39,11 @@ impl Failure {
     pub fn text(&self) -> String {
         match self {
             Self::Input(horolog::Error::Invalid(message)) => message.text.clone(),
-            Self::Input(error @ horolog::Error::UnknownFormat(_)) => {
-                format!("{error}; name it with --format")
+            Self::Input(error @ horolog::Error::UnknownFormat(path)) => {
+                let is_queries = path.extension().is_some_and(|extension| extension == "q");
+                let hint =
+                    if is_queries { "the model comes first" } else { "name it with --format" };
+                format!("{error}; {hint}")
             }
             Self::Input(error @ horolog::Error::Io { path, cause })
                 if cause.kind() == io::ErrorKind::NotFound =>
@@ -59,7 +62,15 @@ impl Failure {
 fn similar_file(missing: &Path) -> Option<String> {
     let entries = Path::new(".").join(missing.parent()?).read_dir().ok()?;
     let names: Vec<_> = entries.filter_map(|e| e.ok()?.file_name().into_string().ok()).collect();
-    Some(horolog::did_you_mean(missing.file_name()?.to_str()?, names.iter().map(String::as_str)))
+    let (typed, names) = (missing.file_name()?.to_str()?, names.iter().map(String::as_str));
+    let lacks_extension = |name: &&str| {
+        let path = Path::new(name);
+        path.file_stem().is_some_and(|stem| stem == typed) && Format::from_path(path).is_some()
+    };
+    Some(match names.clone().filter(lacks_extension).min() {
+        Some(name) => format!("; did you mean `{name}`?"),
+        None => horolog::did_you_mean(typed, names),
+    })
 }
 
 fn emit(text: &str) {

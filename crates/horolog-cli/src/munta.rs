@@ -14,9 +14,7 @@ use crate::progress::Spinner;
 /// Whom evidence is written for.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum EvidenceFormat {
-    /// For `horolog verify`
     Horolog,
-    /// A model, a renaming and a certificate for `muntac`, which is verified in Isabelle
     Munta,
 }
 

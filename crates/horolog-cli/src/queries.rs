@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use horolog::{Model, Queries};
+use horolog::{Format, Model, Queries};
 
 use crate::files;
+use crate::input::positive;
 use crate::messages::Failure;
 
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ pub struct QueryList {
     #[arg(short, long, allow_hyphen_values = true)]
     query: Vec<String>,
     /// Check only the queries with these numbers, counted from 1
-    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = positive)]
     only: Vec<NonZero<usize>>,
 }
 
@@ -39,9 +40,26 @@ pub fn gather<'a>(
     Ok(queries)
 }
 
+/// Fails if the word after the model is likely meant as something else.
+fn check_query_file(path: &Path) -> Result<(), Failure> {
+    let name = path.to_string_lossy();
+    let is_query = ["<>", "[]", "-->"].iter().any(|mark| name.contains(mark))
+        || ["sup", "inf", "bounds", "buchi", "ltl", "psl", "never"].iter().any(|word| {
+            name.strip_prefix(word).is_some_and(|rest| rest.starts_with([' ', ':', '{']))
+        });
+    Err(Failure::Usage(if Format::from_path(path).is_some() {
+        format!("{name} is named like a model, but only a file of queries can follow the model")
+    } else if is_query && !path.exists() {
+        format!("there is no file `{name}`; a query goes after -q")
+    } else {
+        return Ok(());
+    }))
+}
+
 impl QueryList {
     /// The queries, of which there may be none.
     pub fn load<'a>(&self, model: &'a Model) -> Result<Queries<'a>, Failure> {
+        self.query_file.as_deref().map_or(Ok(()), check_query_file)?;
         let mut queries = gather(model, self.query_file.as_deref(), &self.query)?;
         let last = queries.len();
         if let Some(number) = self.only.iter().find(|number| number.get() > last && last > 0) {

@@ -1,17 +1,16 @@
 //! The options of `horolog check` that steer its searches.
 
-use std::num::NonZero;
-
 use clap::ValueEnum;
 use horolog::{Options, SearchOrder};
+
+use crate::input::Threads;
 
 #[derive(clap::Args)]
 #[group(id = "searches")]
 #[command(next_help_heading = "Search")]
 pub struct Arguments {
-    /// The threads of a large search [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    threads: Threads,
     /// The order of reachability searches
     #[arg(long, value_enum, default_value = "auto")]
     search: Search,
@@ -38,7 +37,7 @@ enum Trace {
 
 impl Arguments {
     pub fn apply(&self, options: &mut Options) {
-        options.threads = self.threads;
+        options.threads = self.threads.count;
         options.reductions = self.reductions == "on";
         options.trace = self.trace.map(|trace| match trace {
             Trace::Shortest => horolog::Trace::Shortest,

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 
 use annotate_snippets::Level;
 use anstyle::{AnsiColor, Style};
-use horolog::{Assignment, Ending, Move, Outcome, Reduction, Run, RunStep, Snapshot, Verdict};
+use horolog::{
+    Assignment, Confirmation, Ending, Move, Outcome, Reduction, Run, RunStep, Snapshot, Verdict,
+};
 use indicatif::HumanCount;
 
 use crate::evidence::Filed;
@@ -61,11 +63,13 @@ pub fn print(
         Ok(path) => format!("evidence: {}", path.display()),
         Err(reason) => format!("no evidence: {reason}"),
     });
-    for line in explanation(outcome, is_net)
-        .into_iter()
-        .chain(evidence)
-        .chain(crate::verify::lines(outcome))
-    {
+    let confirmation = outcome.confirmation.as_ref().map(|confirmation| match confirmation {
+        Confirmation::Confirmed(notes) => {
+            [&["confirmed by the independent checker"], &notes[..]].concat().join("; ")
+        }
+        Confirmation::Unconfirmed(reason) => format!("not confirmed: {reason}"),
+    });
+    for line in explanation(outcome, is_net).into_iter().chain(evidence).chain(confirmation) {
         let _ = write!(text, "\n  {}", plain(&line));
     }
     if let Some(warning) = &outcome.warning {

@@ -1,15 +1,13 @@
 //! `horolog verify`
 
 use std::io::Write;
-use std::num::NonZero;
 use std::path::PathBuf;
 
 use anstyle::AnsiColor;
-use horolog::{Confirmation, Outcome, Verdict, Verification};
-use serde_json::{Value, json};
+use horolog::{Verdict, Verification};
 
 use crate::Status;
-use crate::input::{Limits, ModelFile};
+use crate::input::{Limits, ModelFile, Threads};
 use crate::messages::{Failure, delivered};
 use crate::progress::Spinner;
 use crate::text::plain;
@@ -31,14 +29,13 @@ pub struct Arguments {
     evidence_file: PathBuf,
     #[command(flatten)]
     limits: Limits,
-    /// The threads of a large check [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let (model, mut options) = (arguments.model.load()?, arguments.limits.options());
-    options.threads = arguments.threads;
+    options.threads = arguments.threads.count;
     let result = model.verify_file(&arguments.evidence_file, &options, &mut Spinner::default())?;
     let mut notes = Vec::new();
     let (status, colour, name, detail) = match result {
@@ -57,27 +54,4 @@ pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let notes: String = notes.iter().map(|note| format!("\n  {note}")).collect();
     delivered(writeln!(anstream::stdout(), "{style}{name}{style:#}  {}{notes}", plain(&detail)))?;
     Ok(status)
-}
-
-/// What `check --certify` says below a verdict.
-pub fn lines(outcome: &Outcome) -> Option<String> {
-    Some(match outcome.confirmation.as_ref()? {
-        Confirmation::Confirmed(notes) => {
-            [&["confirmed by the independent checker"], &notes[..]].concat().join("; ")
-        }
-        Confirmation::Unconfirmed(reason) => format!("not confirmed: {reason}"),
-    })
-}
-
-/// The same in a result of `--json`.
-pub fn add_json(outcome: &Outcome, result: &mut Value) {
-    match &outcome.confirmation {
-        Some(Confirmation::Confirmed(notes)) => {
-            (result["confirmed"], result["notes"]) = (json!(true), json!(notes))
-        }
-        Some(Confirmation::Unconfirmed(reason)) => {
-            (result["confirmed"], result["not_confirmed"]) = (json!(false), json!(reason))
-        }
-        None => {}
-    }
 }

@@ -2,6 +2,7 @@
 
 mod prompt;
 mod replay;
+mod view;
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
@@ -13,7 +14,7 @@ use horolog::{Simulation, Verdict};
 use serde_json::json;
 
 use self::replay::Recording;
-use crate::input::ModelFile;
+use crate::input::{ModelFile, positive};
 use crate::messages::{self, Failure, delivered};
 use crate::{Status, json, text};
 
@@ -36,7 +37,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// The result of that file to follow, counted from 1 [default: the first with a run]
-    #[arg(long, value_name = "N", requires = "replay")]
+    #[arg(long, value_name = "N", requires = "replay", value_parser = positive)]
     result: Option<NonZero<usize>>,
     /// Take up to so many random steps
     #[arg(long, value_name = "STEPS")]
@@ -55,6 +56,10 @@ pub struct Arguments {
 /// Shows why a simulation cannot start or go on.
 fn complain(obstacle: &Verdict) -> Status {
     match obstacle {
+        // It is about the model as a whole.
+        Verdict::Unsupported(why) if why.range == (0..0) => {
+            messages::print_failure(&Failure::Usage(why.text.clone()));
+        }
         Verdict::Error(why) | Verdict::Unsupported(why) => messages::print(Level::ERROR, why),
         Verdict::Unknown(why) => messages::print_failure(&Failure::Usage(why.clone())),
         _ => {}

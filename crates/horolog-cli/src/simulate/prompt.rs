@@ -4,10 +4,11 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use std::ops::ControlFlow;
 
 use anstyle::Style;
-use horolog::{Choice, Simulation, Time, did_you_mean};
+use horolog::{Simulation, Time, did_you_mean};
 use serde_json::json;
 
-use super::complain;
+use super::{complain, view};
+use crate::input::positive;
 use crate::messages::{self, Failure, delivered};
 use crate::{Status, files, json, text};
 
@@ -18,7 +19,7 @@ const COMMANDS: [(&str, &str, &str); 12] = [
     ("random", "[N]", "take so many random steps"),
     ("back", "[N]", "undo so many steps and delays"),
     ("forward", "[N]", "do them again"),
-    ("print", "EXPRESSION", "its value now, in the syntax of queries"),
+    ("print", "EXPRESSION", "its value now, or all of a process, an array or a record"),
     ("list", "", "the state, and all its steps"),
     ("history", "", "the run so far"),
     ("save", "FILE", "write the run as JSON, for --replay"),
@@ -44,8 +45,8 @@ fn usage(text: impl Into<String>) -> Failure {
 }
 
 fn count(text: &str) -> Result<usize, Failure> {
-    let parsed = if text.is_empty() { Ok(1) } else { text.parse() };
-    parsed.map_err(|_| usage(format!("expected a whole number, found `{text}`")))
+    let parsed = if text.is_empty() { Ok(1) } else { positive(text).map(usize::from) };
+    parsed.map_err(|why| usage(format!("{why}, found `{text}`")))
 }
 
 fn delay(text: &str) -> Result<Time, Failure> {
@@ -56,6 +57,8 @@ fn delay(text: &str) -> Result<Time, Failure> {
 fn command(word: &str) -> Result<&'static str, Failure> {
     let names = || COMMANDS.iter().map(|&(name, ..)| name);
     match names().filter(|name| name.starts_with(word)).collect::<Vec<_>>()[..] {
+        _ if word == "exit" => Ok("quit"),
+        _ if word == "?" => Ok("help"),
         [name] => Ok(name),
         [first, second, ..] => Err(usage(format!("`{word}` may be `{first}` or `{second}`"))),
         [] => {
@@ -64,6 +67,17 @@ fn command(word: &str) -> Result<&'static str, Failure> {
             Err(usage(format!("there is no command `{word}`{hint}")))
         }
     }
+}
+
+/// Fails if the command needs an argument and has none, or has one that it would ignore.
+fn check_argument(name: &str, argument: &str) -> Result<(), Failure> {
+    let (_, form, meaning) =
+        COMMANDS.iter().find(|command| command.0 == name).expect("it is known");
+    let is_optional = form.starts_with('[') || name == "help";
+    if is_optional || form.is_empty() == argument.is_empty() {
+        return Ok(());
+    }
+    Err(usage(format!("expected `{}`: {meaning}", format!("{name} {form}").trim_end())))
 }
 
 /// Obeys the lines of standard input. From a script, a line that fails makes the status an error.
@@ -81,13 +95,21 @@ pub fn converse(
         prompt.lines.push(format!("There are {starts} initial states; `start N` picks one."));
     }
     prompt.show(MAX_CHOICES);
-    let mut input = io::stdin().lock().lines();
+    // A lone carriage return ends a command too.
+    let mut input = io::stdin().lock().lines().flat_map(|line| match line {
+        Ok(line) => line.split('\r').map(|command| Ok(command.to_string())).collect(),
+        Err(error) => vec![Err(error)],
+    });
     loop {
         let written = prompt.flush(is_typed);
         if written.is_err() {
             return delivered(written).map(|()| status);
         }
-        let Some(line) = input.next() else { return Ok(status) };
+        let Some(line) = input.next() else {
+            // The shell's prompt should not follow ours on its line.
+            return delivered(if is_typed { writeln!(io::stdout()) } else { Ok(()) })
+                .map(|()| status);
+        };
         let line = line.map_err(|cause| horolog::Error::Io { path: "<stdin>".into(), cause })?;
         let line = line.trim_start_matches('\u{feff}').trim();
         if !is_typed && !line.is_empty() {
@@ -115,49 +137,18 @@ impl Prompt<'_, '_> {
     }
 
     fn show(&mut self, limit: usize) {
-        let simulation = &mut *self.simulation;
-        let state = simulation.state();
-        self.lines.push(if self.is_net {
-            "marking".into()
-        } else {
-            format!("time {}", simulation.now())
-        });
-        let (mut places, mut clocks, mut variables) = (state.clone(), state.clone(), state);
-        (places.clocks, places.variables) = Default::default();
-        (clocks.locations, clocks.variables) = Default::default();
-        (variables.locations, variables.clocks) = Default::default();
-        let parts = [places, clocks, variables].map(|part| text::state(&part, self.is_net));
-        self.lines
-            .extend(parts.iter().filter(|part| !part.is_empty()).map(|part| format!("  {part}")));
-        let choices = simulation.choices();
-        for (Choice { moves, window, .. }, number) in choices.iter().zip(1..).take(limit) {
-            let when = match window.to_string() {
-                _ if self.is_net => String::new(),
-                at_once if at_once == "[0, 0]" => "  now".into(),
-                window => format!("  after {window}"),
-            };
-            self.lines.push(format!("{number:5}  {}{when}", text::moves(moves, self.is_net)));
-        }
-        if let Some(more @ 1..) = choices.len().checked_sub(limit) {
-            self.lines.push(format!("       and {more} more, which `list` shows"));
-        }
-        if let Some(obstacle) = simulation.obstacle() {
-            self.lines.push("A step from this state fails.".into());
+        self.lines.extend(view::state(self.simulation, self.is_net));
+        self.lines.extend(view::choices(self.simulation, self.is_net, limit));
+        if let Some(obstacle) = self.simulation.obstacle() {
             let _ = self.flush(false);
             complain(&obstacle);
-        } else if choices.is_empty() {
-            let delays = simulation.delays();
-            self.lines.push(match self.is_net || delays.is_endless() {
-                true => "No step is possible any more.".into(),
-                false => format!("A time-lock: no step is possible, and only delays in {delays}."),
-            });
         }
     }
 
     fn take(&mut self, argument: &str) -> Result<(), Failure> {
         let (number, rest) = argument.split_once(char::is_whitespace).unwrap_or((argument, ""));
         let (number, choices) = (count(number)?, self.simulation.choices());
-        let choice = choices.get(number.wrapping_sub(1));
+        let choice = choices.get(number - 1);
         let window = &choice.ok_or_else(|| usage(format!("there is no step {number}")))?.window;
         let earliest = || Ok(window.earliest(self.simulation.now()));
         let delay = if rest.is_empty() { earliest() } else { delay(rest) }?;
@@ -174,6 +165,7 @@ impl Prompt<'_, '_> {
             Some('0'..='9') => ("take", line),
             Some(_) => (command(word)?, rest.trim()),
         };
+        check_argument(name, argument)?;
         let simulation = &mut *self.simulation;
         let require = |done: bool, why: &str| if done { Ok(()) } else { Err(usage(why)) };
         match name {
@@ -191,10 +183,7 @@ impl Prompt<'_, '_> {
             "forward" => require(simulation.forward(count(argument)?) > 0, "nothing is undone")?,
             "start" => {
                 let (number, last) = (count(argument)?, simulation.starts());
-                require(
-                    (1..=last).contains(&number),
-                    &format!("the last initial state is {last}"),
-                )?;
+                require(number <= last, &format!("the last initial state is {last}"))?;
                 simulation.restart(number - 1);
             }
             "quit" => return Ok(ControlFlow::Break(())),
@@ -208,12 +197,12 @@ impl Prompt<'_, '_> {
     fn tell(&mut self, name: &str, argument: &str) -> Result<(), Failure> {
         match name {
             "print" => {
-                let values = self.simulation.evaluate(argument).map_err(horolog::Error::from)?;
-                self.lines.push(values.join(", "));
+                let values = self.simulation.evaluate(argument).map(|values| values.join(", "));
+                let whole = |error| view::members(self.simulation.state(), argument).ok_or(error);
+                self.lines.push(values.or_else(whole).map_err(horolog::Error::from)?);
             }
             "list" => self.show(usize::MAX),
             "history" => self.lines.extend(text::run_lines(&self.simulation.run(), self.is_net)),
-            "save" if argument.is_empty() => return Err(usage("`save` needs the name of a file")),
             "save" => {
                 let file = json!({ "run": json::run(&self.simulation.run()) });
                 files::write(argument.as_ref(), &format!("{file}\n"))?;

@@ -55,6 +55,22 @@ fn agree(values: &Values, with: &[Assignment]) -> bool {
 }
 
 impl Part {
+    fn name(&self) -> String {
+        let label = self.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
+        format!("{}: {} -> {}{label}", self.process, self.source, self.target)
+    }
+
+    /// Why it cannot start in this state, if its process is not at its source.
+    fn absence(&self, state: &Snapshot) -> Option<String> {
+        match state.locations.iter().find(|at| at.name == self.process) {
+            None => Some(format!(": the model has no process `{}`", self.process)),
+            Some(at) if at.value != self.source => {
+                Some(format!(": `{}` is in `{}`", at.name, at.value))
+            }
+            Some(_) => None,
+        }
+    }
+
     fn is(&self, one: &Move) -> bool {
         (&self.process, &self.source, &self.target, &self.label)
             == (&one.process, &one.source, &one.target, &one.label)
@@ -75,20 +91,30 @@ impl Recording {
         let text = horolog::read_text(files::input(path))?;
         let bad = |why: String| Failure::Usage(format!("cannot replay {}: {why}", path.display()));
         let file: Value = serde_json::from_str(&text)
-            .map_err(|error| bad(format!("it is not the output of --json: {error}")))?;
+            .map_err(|error| bad(format!("it is not the output of --json or `save`: {error}")))?;
         let list = ["results", "findings"].iter().find_map(|key| file[key].as_array());
         let mut runs = list.map_or(std::slice::from_ref(&file), Vec::as_slice).iter();
+        if let Some(number) = result.filter(|number| number.get() > runs.len()) {
+            return Err(bad(format!("there is no result {number}; it has {}", runs.len())));
+        }
         let run = match result {
             Some(number) => runs.nth(number.get() - 1).and_then(|one| one.get("run")),
             None => runs.find_map(|one| one.get("run")),
         };
         let place = result.map_or("it".into(), |number| format!("result {number}"));
         let run = run.ok_or_else(|| bad(format!("{place} has no run")))?;
-        Self::deserialize(run).map_err(|error| bad(error.to_string()))
+        if run.get("parameters").is_some() {
+            return Err(bad("its run is of a `.pita` model".into()));
+        }
+        Self::deserialize(run).map_err(|error| bad(format!("its run is damaged: {error}")))
     }
 
     /// Follows the run as far as it is possible, and says why not further.
     pub fn follow(&self, simulation: &mut Simulation<'_>) -> Result<(), String> {
+        let processes = simulation.state().locations;
+        if !processes.iter().any(|process| self.initial.locations.contains_key(&process.name)) {
+            return Err("the run is of another model: the two have no process in common".into());
+        }
         let mut starts = 0..simulation.starts();
         let is_start = |&start: &usize| {
             simulation.restart(start);
@@ -110,9 +136,7 @@ impl Recording {
                 Step::Action { moves, changes } => {
                     taken += 1;
                     take(simulation, moves, changes).map_err(|why| {
-                        let name =
-                            |p: &Part| format!("{}: {} -> {}", p.process, p.source, p.target);
-                        let moves = moves.iter().map(name).collect::<Vec<_>>().join(", ");
+                        let moves = moves.iter().map(Part::name).collect::<Vec<_>>().join(", ");
                         format!("step {taken} of the run, {moves}, is {why}")
                     })?;
                 }
@@ -130,7 +154,11 @@ fn take(simulation: &mut Simulation<'_>, parts: &[Part], changes: &Values) -> Re
     });
     let (now, later): (Vec<_>, Vec<_>) = named.partition(|(_, one)| one.window.contains(&at_once));
     let index = match (&now[..], later.first()) {
-        ([], None) => return Err("not possible here".into()),
+        ([], None) => {
+            let state = simulation.state();
+            let why = parts.iter().find_map(|part| part.absence(&state)).unwrap_or_default();
+            return Err(format!("not possible here{why}"));
+        }
         ([], Some((_, one))) => {
             return Err(format!("possible only after a delay in {}", one.window));
         }

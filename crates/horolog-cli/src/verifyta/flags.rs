@@ -24,22 +24,35 @@ Exit status: 0 every query is answered, violated ones too, 2 an error, 3 some un
 #[command(
     after_help = EXAMPLES,
     args_override_self = true,
-    override_usage = "verifyta [OPTION]... MODEL QUERY"
+    infer_long_args = true,
+    override_usage = "verifyta [OPTION]... MODEL [QUERY]"
 )]
 pub struct Arguments {
     /// The model; unless its extension says otherwise, it is XTA
-    #[arg(required_unless_present = "version")]
+    #[arg(required_unless_present_any = ["version", "key", "lease"])]
     pub model: Option<PathBuf>,
-    /// A file of queries [default: those stored in the model]
+    /// A file of queries [default: those stored in the model, or else the .q file beside it]
     pub query: Option<PathBuf>,
+    /// Verify only this query, counted from 0
+    #[arg(long, value_name = "N")]
+    pub query_index: Option<usize>,
     /// Show a trace on standard error: 0 any, 1 the shortest, 2 the fastest
     #[arg(short = 't', long, value_name = "0|1|2", value_parser = value_parser!(u8).range(..=2))]
     pub diagnostic: Option<u8>,
     /// With -t, write the trace of query n to PREFIX-n.xtr instead
-    #[arg(short = 'f', value_name = "PREFIX")]
+    #[arg(short = 'f', long, value_name = "PREFIX")]
     pub prefix: Option<PathBuf>,
+    /// With -t, write the trace of query n to PREFIXn.xml instead
+    #[arg(short = 'X', long, value_name = "PREFIX")]
+    pub save_trace: Option<PathBuf>,
+    /// With -t, show zones instead of values and delays; -Y does the same
+    #[arg(short = 'y', long = "post-symbolic", short_alias = 'Y', alias = "pre-symbolic")]
+    pub symbolic: bool,
+    /// Leave out warnings
+    #[arg(short = 'W')]
+    pub no_warnings: bool,
     /// Leave out the summary of the options
-    #[arg(short = 'q')]
+    #[arg(short = 'q', long = "nosummary")]
     pub quiet: bool,
     /// Show no progress
     #[arg(short = 's', long)]
@@ -52,10 +65,6 @@ pub struct Arguments {
     pub version: bool,
     #[command(flatten)]
     tuning: Tuning,
-    #[arg(short = 'X', hide = true)]
-    xml_prefix: Option<PathBuf>,
-    #[arg(short = 'y', short_alias = 'Y', hide = true)]
-    symbolic: bool,
     #[arg(long, hide = true)]
     exploration: Option<u8>,
 }
@@ -66,53 +75,68 @@ struct Tuning {
     /// The search order
     #[arg(short = 'o', long, value_name = "N")]
     search_order: Option<u8>,
+    /// Breadth first; -d is depth first
+    #[arg(short = 'b', short_alias = 'd')]
+    order: bool,
+    /// The order of a search for strategies
+    #[arg(long, alias = "priority-order", value_name = "N")]
+    backwards_order: Option<u8>,
     /// Which states are stored
-    #[arg(short = 'S', value_name = "N")]
-    space: Option<u8>,
+    #[arg(short = 'S', long, value_name = "N")]
+    statespace_consumption: Option<u8>,
     /// The extrapolation
-    #[arg(short = 'n', value_name = "N")]
+    #[arg(short = 'n', long, value_name = "N")]
     extrapolation: Option<u8>,
     /// The size of the table for bit-state hashing
-    #[arg(short = 'H', value_name = "N")]
-    hash_table: Option<u64>,
+    #[arg(short = 'H', long, value_name = "N")]
+    hashtable_size: Option<u64>,
     /// The seed of a random search order
     #[arg(short = 'r', long, value_name = "N")]
     seed: Option<u64>,
-    /// How states are represented
+    /// How zones are represented
     #[arg(long, value_name = "N")]
     state_representation: Option<u8>,
+    /// How locations and variables are represented
+    #[arg(long, value_name = "N")]
+    discrete_representation: Option<u8>,
     /// Plain matrices
     #[arg(short = 'C')]
     matrices: bool,
     /// Reuse of the state space
-    #[arg(short = 'T')]
-    reuse: bool,
+    #[arg(short = 'T', long)]
+    reuse_statespace: bool,
     /// Over-approximation by convex hulls
     #[arg(short = 'A')]
     hulls: bool,
     /// Under-approximation by bit-state hashing
     #[arg(short = 'Z')]
     bit_state: bool,
+    /// A licence key; none is needed
+    #[arg(short = 'k', long)]
+    key: Option<String>,
+    /// For how long it is bound to this computer
+    #[arg(short = 'l', long, value_name = "HOURS")]
+    lease: Option<u64>,
 }
 
 impl Arguments {
     pub fn options(&self) -> Result<Options, Failure> {
-        let shows_trace = self.diagnostic.is_some() && self.prefix.is_none();
-        let refusal = if self.xml_prefix.is_some() {
-            "-X: traces are not written as XML; -f writes them as .xtr"
-        } else if self.symbolic && shows_trace {
-            "-y and -Y: only concrete traces are shown; -f writes symbolic ones as .xtr"
-        } else if self.exploration.is_some_and(|kind| kind != 0) {
-            "--exploration: only 0, the exhaustive search, is supported"
-        } else {
-            let mut options = Options::default();
-            options.trace = match self.diagnostic {
-                Some(1) => Some(Trace::Shortest),
-                Some(2) => Some(Trace::Fastest),
-                _ => None,
-            };
-            return Ok(options);
+        if self.exploration.is_some_and(|kind| kind != 0) {
+            return Err(Failure::Usage(
+                "--exploration: only 0, the exhaustive search, is supported".into(),
+            ));
+        }
+        let mut options = Options::default();
+        options.trace = match self.diagnostic {
+            Some(1) => Some(Trace::Shortest),
+            Some(2) => Some(Trace::Fastest),
+            _ => None,
         };
-        Err(Failure::Usage(refusal.into()))
+        Ok(options)
+    }
+
+    /// Whether a trace goes to standard error rather than into a file.
+    pub fn shows_trace(&self) -> bool {
+        self.prefix.is_none() && self.save_trace.is_none()
     }
 }

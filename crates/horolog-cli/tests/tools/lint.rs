@@ -37,18 +37,19 @@ fn each_flaw_is_found_once_with_its_place() {
     assert_eq!(
         findings(&folder, &["m.xta", "m.q"]),
         [
-            "no-partner 7 in `P`, no other process sends on `lost`",
-            "unreachable 9 the guard of this edge is always false",
+            "no-partner 7 in `P`, the edge from `a` to `a` has no partner: no other process sends on `lost`",
             "unreachable 4 in `P`, the location `never` is never reached",
             "unreachable 8 in `P`, the edge from `b` to `never` is never taken",
+            "unreachable 9 in `P`, the edge from `a` to `a` has a guard that is always false",
             "vacuous 2 the left side of `-->` never holds, so the query is satisfied whatever happens",
             "timelock 3 the invariant of `P(0).b` stops time, and no step is possible",
-            "zeno 15 in `Q`, a loop through this edge can repeat for ever in a finite time",
+            "zeno 15 in `Q`, the edge from `s` to `s` is on a loop that can repeat for ever in a finite time",
         ]
     );
+    let summary = "6 findings: 1 no-partner, 3 unreachable, 1 timelock, 1 zeno";
     folder
         .run(&["lint", "m.xta"])
-        .shows(1, &["warning[zeno]", "m.xta:15:", " loop\n", "6 findings"]);
+        .shows(1, &["warning[zeno]", "m.xta:15:", " loop\n", "--skip zeno", summary]);
     let skipping = ["lint", "m.xta", "--skip", "no-partner,unreachable,timelock,zeno"];
     folder.run(&skipping).shows(0, &["no findings"]);
 }
@@ -61,7 +62,8 @@ fn events_and_nets() {
         <place id='p'/><transition id='starved'/><arc source='p' target='starved'/>
         </page></net></pnml>";
     let folder = Folder::with(&[("m.tck", events), ("m.pnml", net)]);
-    let lonely = "no-partner 5 in `P`, the partner `Q` has no edge with the event `a`";
+    let lonely = "no-partner 5 in `P`, the edge from `p` to `p` has no partner: \
+        `Q` has no edge with the event `a`";
     assert_eq!(findings(&folder, &["m.tck"]), [lonely]);
     assert_eq!(
         findings(&folder, &["m.pnml"]),
@@ -80,4 +82,36 @@ fn an_unfinished_search_claims_nothing() {
     let arguments = ["lint", "endless.xta", "--time-limit", "0.1", "--skip", "zeno"];
     folder.run(&arguments).shows(3, &["unknown  unreachable", "no findings; some checks did not"]);
     folder.run(&["lint", "failing.xta"]).shows(2, &["failing.xta:2:", "no findings; an error"]);
+}
+
+#[test]
+fn drawn_edges_are_told_apart_and_loops_need_a_clock() {
+    let edge = |guard| {
+        format!(
+            "<transition><source ref='a'/><target ref='a'/>
+            <label kind='guard' x='0' y='0'>{guard}</label></transition>"
+        )
+    };
+    let edges = ["n == 0", "n ==\n 1", "false"].map(edge).concat();
+    let model = format!(
+        "<nta><declaration>int n;</declaration><template><name>P</name>
+        <location id='a'/><init ref='a'/>{edges}</template><system>system P;</system></nta>"
+    );
+    assert_eq!(
+        findings(&Folder::with(&[("m.xml", &model)]), &["m.xml"]),
+        [
+            "unreachable 3 in `P`, the edge from `a` to `a` (n == 1) is never taken",
+            "unreachable 5 in `P`, the edge from `a` to `a` (false) has a guard that is always false",
+        ]
+    );
+}
+
+#[test]
+fn what_cannot_be_linted_says_why() {
+    let folder = Folder::with(&[]);
+    folder.run(&["lint", "pump.pita"]).shows(3, &["a `.pita` model cannot be linted"]);
+    let empty = r#"{"findings":[],"unfinished":[],"error":{"reason":"cannot read"#;
+    folder.run(&["lint", "none.xml", "--json"]).shows(2, &[empty]);
+    let output = folder.run(&["lint", "crossing.xml", "-q", "E<> Gate.ajar"]);
+    assert!(!output.shows(2, &["`ajar` is not a member"]).stdout.contains("vacuous"));
 }

@@ -23,6 +23,22 @@ fn misspelt_names_get_a_guess() {
 }
 
 #[test]
+fn the_usual_slips_get_a_hint() {
+    let folder = Folder::with(&[]);
+    let slips: [(&[&str], _); 8] = [
+        (&["crossing.xml"], "horolog check crossing.xml"),
+        (&["check", "crossing"], "did you mean `crossing.xml`?"),
+        (&["check", "retry.q", "retry.xta"], "the model comes first"),
+        (&["check", "crossing.xml", "retry.xta"], "retry.xta is named like a model"),
+        (&["check", "crossing.xml", "A[] not deadlock"], "a query goes after -q"),
+        (&["lint", "crossing.xml", "sup: Gate.y"], "a query goes after -q"),
+        (&["check", "crossing.xml", "--only", "0"], "a whole number from 1 up"),
+        (&["check", "crossing.xml", "--time-limit", "10s"], "a number of seconds"),
+    ];
+    slips.iter().for_each(|(arguments, hint)| _ = folder.run(arguments).shows(2, &[hint]));
+}
+
+#[test]
 fn the_automaton_that_a_query_names_is_an_input() {
     let folder = Folder::with(&[("claim.q", "E<> true\n/* last */ never \"claim-2.xtr\"\n")]);
     let automaton = folder.run(&["translate", "G true"]).stdout;
@@ -75,7 +91,16 @@ fn colour_follows_the_environment() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::with(&[]);
-    for arguments in [&["completions", "bash"][..], &["draw", "pump.pita"], &["--help"]] {
+    let calls: [&[&str]; 7] = [
+        &["completions", "bash"],
+        &["draw", "pump.pita"],
+        &["--help"],
+        &["lint", "crossing.xml"],
+        &["verifyta", "crossing.xml"],
+        &["simulate", "crossing.xml"],
+        &["simulate", "crossing.xml", "--walk", "9"],
+    ];
+    for arguments in calls {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = folder.command(arguments);

@@ -74,7 +74,9 @@ fn a_counterexample_is_replayed_and_tried_on_an_edited_model() {
     // Two edges lead from `off` to `on`, and only one leaves `n` alone.
     let replay = ["simulate", "lamp.xta", "--replay", "results.json", "--result", "2"];
     folder.run(&replay).shows(0, &["end  Lamp.broken, x = 5, n = 0"]);
-    folder.feed(&[&replay[..], &["--prompt"]].concat(), "back\np Lamp.on").shows(0, &["on\n1\n"]);
+    folder
+        .feed(&[&replay[..], &["--prompt"]].concat(), "back\np Lamp.on")
+        .shows(0, &["on\ntrue\n"]);
 
     folder.write("lamp.xta", &LAMP.replace("x == 5", "x == 4"));
     folder.run(&replay).shows(1, &["step 2 of the run, Lamp: on -> broken, is not possible here"]);
@@ -85,5 +87,37 @@ fn a_counterexample_is_replayed_and_tried_on_an_edited_model() {
 fn an_error_ahead_is_shown_with_its_place() {
     let output = folder().feed(&["simulate", "lamp.xta"], "1\n1\n1\n1\nback\nlist");
     output.shows(0, &["A step from this state fails.", "lamp.xta:5:"]);
-    folder().run(&["simulate", "pump.pita", "--walk", "1"]).shows(3, &["only networks"]);
+    folder().run(&["simulate", "pump.pita", "--walk", "1"]).shows(3, &["cannot be simulated"]);
+}
+
+#[test]
+fn print_shows_truth_values_and_wholes() {
+    let model = "bool b[2]; int bb = 7;
+        process P() { clock x; int k = 2; state s; init s; } system P;";
+    let script = "p b[1], bb > 3, bb + b[0]\rp b\rp P\rexit\rnever read";
+    let shown =
+        ["\nfalse, true, 7\n", "p b\nb[0] = false, b[1] = false\n", "\nP.s, P.x = 0, P.k = 2\n"];
+    Folder::with(&[("m.xta", model)]).feed(&["simulate", "m.xta"], script).shows(0, &shown);
+}
+
+#[test]
+fn a_command_needs_its_argument_and_no_other() {
+    let output = folder().feed(&["simulate", "lamp.xta"], "take\nhistory 3\nback 0\n0\n?\nlist");
+    let complaints = ["expected `take N [DELAY]`", "expected `history`", "from 1 up, found `0`"];
+    output.shows(2, &complaints).shows(2, &["> ?\ntake N", "> list\ntime 0\n  Lamp.off"]);
+}
+
+#[test]
+fn a_run_that_does_not_fit_is_explained() {
+    let folder = folder();
+    let replay = |model, file| folder.run(&["simulate", model, "--replay", file]);
+    let save = |arguments: &[&str]| folder.run(&[&["check", "--json"], arguments].concat()).stdout;
+    folder.write("still.json", &save(&["lamp.xta", "-q", "E<> Lamp.off"]));
+    replay("crossing.xml", "still.json").shows(1, &["no process in common"]);
+    folder.write("pita.json", &save(&["pump.pita", "--only", "1"]));
+    replay("crossing.xml", "pita.json").shows(2, &["of a `.pita` model"]);
+    folder.write("gate.json", &save(&["crossing.xml"]).replace("Gate", "Bar"));
+    replay("crossing.xml", "gate.json").shows(1, &["(approach?)", "has no process `Bar`"]);
+    let third = ["simulate", "crossing.xml", "--replay", "gate.json", "--result", "3"];
+    folder.run(&third).shows(2, &["there is no result 3; it has 1"]);
 }
