@@ -1,4 +1,4 @@
-//! Fuzzes the reader of queries and query files.
+//! Fuzzes the readers of query files, queries and formulas.
 
 #![no_main]
 

@@ -6,7 +6,7 @@
 mod evidence;
 mod meaning;
 
-use horolog_model::{Diagnostic, FileId, Query, Sources};
+use horolog_model::{Diagnostic, FileId, Query, Sources, Span};
 use horolog_omega::{Automaton, Error, Formula};
 use horolog_read::{Document, QueryText, pita, query_file, read};
 
@@ -98,7 +98,7 @@ thread_local! {
     };
 }
 
-/// A text as a query file, as one query, and as a proposition.
+/// A text as a query file, as one query, as a proposition, and as a formula of LTL or PSL.
 pub fn queries(bytes: &[u8]) {
     SUBJECT.with(|(sources, document)| {
         saved_both_ways(bytes, |text| {
@@ -107,6 +107,12 @@ pub fn queries(bytes: &[u8]) {
             let whole = QueryText::whole(&sources, file);
             let mut meaning =
                 Meaning::of(&accepted(&sources, document.predicate(text, whole.span())));
+            if let Some(formula) = accepted_in(text, Formula::parse(text)) {
+                for one in formula.propositions() {
+                    let place = Span::new(file, one.span.clone());
+                    meaning.add(&accepted(&sources, document.predicate(&one.text, place)));
+                }
+            }
             add_queries(&mut meaning, &sources, document, &[whole]);
             let lines = accepted(&sources, query_file(&sources, file))?;
             add_queries(&mut meaning, &sources, document, &lines);
@@ -120,14 +126,6 @@ fn accepted_in<T>(text: &str, result: Result<T, Error>) -> Option<T> {
         assert!(text.get(span.clone()).is_some(), "{span:?} is no place in the text");
     }
     result.ok()
-}
-
-/// A formula of LTL or PSL.
-pub fn formula(bytes: &[u8]) {
-    saved_both_ways(bytes, |text| {
-        let formula = accepted_in(text, Formula::parse(text))?;
-        Some(Meaning::of(&formula.propositions().len()))
-    });
 }
 
 /// An automaton in the HOA format. What is written of it can be read again.
