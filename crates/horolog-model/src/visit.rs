@@ -91,6 +91,27 @@ impl ClockConstraint {
     }
 }
 
+fn has_part(parts: &[Conjunct], is_sought: impl Fn(&Conjunct) -> bool) -> bool {
+    let mut found = false;
+    parts.iter().for_each(|part| part.walk(&mut |part| found |= is_sought(part)));
+    found
+}
+
+impl crate::Edge {
+    /// Whether its guard compares a clock.
+    pub fn has_clock_guard(&self) -> bool {
+        has_part(&self.guard, |part| matches!(part, Conjunct::Clock(_)))
+    }
+}
+
+impl crate::Network {
+    /// Whether some invariant gives a clock a rate.
+    pub fn has_stopwatches(&self) -> bool {
+        let mut locations = self.processes.iter().flat_map(|process| &process.locations);
+        locations.any(|at| has_part(&at.invariant, |part| matches!(part, Conjunct::Rate(..))))
+    }
+}
+
 impl Conjunct {
     /// Calls `visit` on this part and on all those nested in it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Conjunct)) {

@@ -4,8 +4,8 @@ use std::sync::{Mutex, MutexGuard};
 
 use horolog_algebra::CellId;
 use horolog_search::{
-    End, Equality, Explorer, Halt, Order, ReachOptions, SearchOrder, State, StateSpace, Successors,
-    reach,
+    End, Equality, Explorer, Halt, Name, Order, ReachOptions, SearchOrder, State, StateSpace,
+    Successors, reach,
 };
 
 use crate::Failure;
@@ -81,7 +81,12 @@ impl Explorer for Turn<'_, '_, '_> {
         Ok(())
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+    fn expand(
+        &mut self,
+        state: State<'_>,
+        _: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
         let search = &mut *self.0;
         let (cell, control) = unpack(state.key[0]);
         let places = state.key[1..].iter().map(|&word| unpack(word));

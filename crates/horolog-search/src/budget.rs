@@ -20,6 +20,9 @@ pub enum Limit {
     /// There are more states than ids for them.
     #[error("the state space is too large to number")]
     Capacity,
+    /// Whoever started the search has ended it, and goes on in another way.
+    #[error("the search was abandoned")]
+    Abandoned,
 }
 
 /// How much work a search did.

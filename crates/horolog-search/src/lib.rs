@@ -2,6 +2,7 @@
 //!
 //! The crate knows nothing of clocks or file formats: it sees a [`StateSpace`].
 
+mod bits;
 mod budget;
 mod emptiness;
 mod reach;
@@ -10,6 +11,7 @@ mod store;
 mod successors;
 mod threads;
 
+pub use bits::ones;
 pub use budget::{Budget, Limit, Stats};
 pub use emptiness::{
     Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness, rising_numbers,

@@ -91,18 +91,13 @@ pub trait Explorer {
     /// Appends the initial states to `out`.
     fn initial(&mut self, out: &mut Successors) -> Result<(), Halt>;
 
-    /// Appends the successors of `state` to `out`.
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt>;
-
-    /// The same, given the name that the state's extent came with, if any.
-    fn expand_named(
+    /// Appends the successors of `state` to `out`. Its extent may have come with a name.
+    fn expand(
         &mut self,
         state: State<'_>,
-        _: Option<Name>,
+        name: Option<Name>,
         out: &mut Successors,
-    ) -> Result<(), Halt> {
-        self.expand(state, out)
-    }
+    ) -> Result<(), Halt>;
 
     /// The same, beside a store that will drop every state that `is_covered`. Such a successor
     /// keeps its place in the list, but may be given in a cheaper form.
@@ -113,7 +108,7 @@ pub trait Explorer {
         out: &mut Successors,
         _is_covered: &dyn Fn(State<'_>) -> bool,
     ) -> Result<(), Halt> {
-        self.expand_named(state, name, out)
+        self.expand(state, name, out)
     }
 }
 

@@ -165,12 +165,6 @@ impl Successors {
         (self.entries[last].name, self.entries[last].end) = (Some(name), self.used);
     }
 
-    /// The name of the extent of the state at `index`, if it has one.
-    #[inline]
-    pub fn name(&self, index: usize) -> Option<Name> {
-        self.entries[index].name
-    }
-
     /// Says that no extent is above that of the last state, so that it is never expanded in vain.
     /// This is only a hint for the search order.
     #[inline]

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 use horolog_search::{
-    Budget, End, Equality, Explorer, Halt, Limit, Order, ReachOptions, SearchOrder, State,
+    Budget, End, Equality, Explorer, Halt, Limit, Name, Order, ReachOptions, SearchOrder, State,
     StateSpace, Successors, reach,
 };
 use monotone::Graph;
@@ -94,7 +94,12 @@ impl Explorer for Tree {
         Ok(())
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+    fn expand(
+        &mut self,
+        state: State<'_>,
+        _: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
         (0..2).for_each(|bit| _ = out.push_key(&[2 * state.key[0] + bit], 0));
         if state.key[0] >> 60 == 0 { Ok(()) } else { Err(Halt::Stop) }
     }

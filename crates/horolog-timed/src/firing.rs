@@ -3,7 +3,7 @@
 //! It gives the successors that the stepper would, in the same order.
 
 use horolog_model::{BinaryOp, Conjunct, Edge, Expr, Network, Place, Stmt};
-use horolog_search::{Colours, Successors};
+use horolog_search::{Colours, Successors, ones};
 use smallvec::{SmallVec, smallvec};
 
 use crate::code::{Field, Layout};
@@ -153,11 +153,7 @@ impl Firing {
             }
         };
         for (word, (&marked, &(_, triggers))) in marked.iter().zip(&self.tops).enumerate() {
-            let mut rest = marked & triggers;
-            while rest != 0 {
-                try_all(&self.triggered[64 * word + rest.trailing_zeros() as usize]);
-                rest &= rest - 1;
-            }
+            ones(marked & triggers).for_each(|bit| try_all(&self.triggered[64 * word + bit]));
         }
         try_all(&self.triggered[self.triggered.len() - 1]);
     }
@@ -185,10 +181,7 @@ impl Firing {
     ) -> bool {
         let (first, mut carries) = (out.len(), 0);
         for (&bits, transitions) in enabled.iter().zip(self.transitions.chunks(64)) {
-            let mut rest = bits;
-            while rest != 0 {
-                let transition = &transitions[rest.trailing_zeros() as usize];
-                rest &= rest - 1;
+            for transition in ones(bits).map(|bit| &transitions[bit]) {
                 let next = out.push_key(key, colours);
                 carries |= u64::from(transition.floods);
                 for &Change { word, taken, given } in &transition.changes {

@@ -130,11 +130,7 @@ impl Explorer for Walker<'_> {
         self.step(None, out).map_err(halt)
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        self.expand_named(state, None, out)
-    }
-
-    fn expand_named(
+    fn expand(
         &mut self,
         state: State<'_>,
         name: Option<Name>,

@@ -418,7 +418,7 @@ impl CycleSearch for Couvreur<'_> {
             }
             let source = self.open(edge)?;
             successors.clear();
-            Finding::of(explorer.expand(state, successors))?;
+            Finding::of(explorer.expand(state, None, successors))?;
             self.marks.prefetch_all(successors, &mut self.hashes);
             for at in shuffled(successors.len(), source.into()) {
                 let next = successors.get(at);

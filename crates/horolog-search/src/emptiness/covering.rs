@@ -142,7 +142,7 @@ fn slice(
     for number in numbers {
         problem.tick(u64::from(number) + 1)?;
 
-        match explorer.expand_named(maximal.state(number), maximal.name(number), &mut successors) {
+        match explorer.expand(maximal.state(number), maximal.name(number), &mut successors) {
             Ok(()) | Err(Halt::Noted) => {}
             Err(halt) => return Err(halt.into()),
         }

@@ -189,7 +189,7 @@ impl<'a> Nested<'a> {
             }
             let (state, seen) = self.split(state);
             successors.clear();
-            Finding::of(explorer.expand(state, successors))?;
+            Finding::of(explorer.expand(state, None, successors))?;
             for next in successors.iter() {
                 self.join(next.state.key, seen | next.colours, &mut key);
                 self.marks.prefetch(Hash::of(&key));

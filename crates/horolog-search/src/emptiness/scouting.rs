@@ -86,11 +86,7 @@ impl Explorer for Paced<'_, '_> {
         self.explorer.initial(out)
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        self.expand_named(state, None, out)
-    }
-
-    fn expand_named(
+    fn expand(
         &mut self,
         state: State<'_>,
         name: Option<Name>,
@@ -100,6 +96,6 @@ impl Explorer for Paced<'_, '_> {
         if self.visited.is_multiple_of(BATCH) {
             self.scouted.pace()?;
         }
-        self.explorer.expand_named(state, name, out)
+        self.explorer.expand(state, name, out)
     }
 }

@@ -138,11 +138,7 @@ impl Explorer for Metered<'_, '_> {
         self.explorer.initial(out)
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        self.expand_named(state, None, out)
-    }
-
-    fn expand_named(
+    fn expand(
         &mut self,
         state: State<'_>,
         name: Option<Name>,
@@ -151,15 +147,15 @@ impl Explorer for Metered<'_, '_> {
         let Seeding { problem, plan, met_extent, is_spent, .. } = self.seeding;
         if !state.extent.is_empty() && !plan.defers && problem.subsumption {
             met_extent.store(true, Relaxed);
-            return Err(Limit::Capacity.into());
+            return Err(Limit::Abandoned.into());
         }
         self.visited += 1;
         self.weight += 1 + state.extent.len() as u64 / 256;
         if self.weight > plan.allowance {
             is_spent.store(true, Relaxed);
-            return Err(Limit::Capacity.into());
+            return Err(Limit::Abandoned.into());
         }
-        self.explorer.expand_named(state, name, out)
+        self.explorer.expand(state, name, out)
     }
 }
 
@@ -173,11 +169,7 @@ impl Explorer for Seeder<'_, '_> {
         self.metered.initial(out)
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        self.expand_named(state, None, out)
-    }
-
-    fn expand_named(
+    fn expand(
         &mut self,
         state: State<'_>,
         name: Option<Name>,
@@ -203,6 +195,6 @@ impl Explorer for Seeder<'_, '_> {
                 return Ok(());
             }
         }
-        self.metered.expand_named(state, name, out)
+        self.metered.expand(state, name, out)
     }
 }

@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use super::Language;
 use crate::{
-    Budget, Colours, End, Explorer, Halt, Limit, Order, ReachOptions, State, StateSpace, Successor,
-    Successors, reach,
+    Budget, Colours, End, Explorer, Halt, Limit, Name, Order, ReachOptions, State, StateSpace,
+    Successor, Successors, reach,
 };
 
 /// A state that owns its words.
@@ -78,7 +78,7 @@ impl<'a> Stepper<'a> {
         self.budget.check()?;
         self.successors.clear();
         let result = match from {
-            Some(state) => self.explorer.expand(state, &mut self.successors),
+            Some(state) => self.explorer.expand(state, None, &mut self.successors),
             None => self.explorer.initial(&mut self.successors),
         };
         result.or_else(|halt| if halt == Halt::Noted { Ok(()) } else { Err(halt) })
@@ -219,7 +219,12 @@ impl Explorer for Walker<'_> {
         self.advance(self.walk.from.map(Place::state), 0, out)
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+    fn expand(
+        &mut self,
+        state: State<'_>,
+        _: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
         let (key, seen) = state.key.split_at(self.walk.space.key_words());
         self.advance(Some(State { key, ..state }), seen.first().copied().unwrap_or(0), out)
     }

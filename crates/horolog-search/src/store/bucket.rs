@@ -7,6 +7,7 @@
 use std::ops::ControlFlow;
 
 use super::shelf::{Extent, Shelf, Shelved};
+use crate::ones;
 
 /// An extent in a store, with the number that its search gave the state.
 #[derive(Clone, Copy)]
@@ -56,15 +57,6 @@ pub(super) struct Bucket {
 const ABOVE: u64 = 0;
 const BELOW: u64 = !0;
 
-#[inline(always)]
-fn bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(bit)
-    })
-}
-
 impl Blocks {
     /// Adds the signature of the member with this number, which is the next.
     fn push(&mut self, number: usize, signature: Signature) {
@@ -77,7 +69,7 @@ impl Blocks {
         for (half, word) in signature.into_iter().enumerate() {
             let unusual = word ^ self.usual[half];
             self.varying[half] |= unusual;
-            bits(unusual).for_each(|bit| block.columns[64 * half + bit % 64] ^= row);
+            ones(unusual).for_each(|bit| block.columns[64 * half + bit % 64] ^= row);
         }
     }
 
@@ -110,7 +102,7 @@ impl Blocks {
                     tests[done..done + GROUP].iter().map(column).fold(left, |left, has| left & has);
                 done += GROUP;
             }
-            bits(left).try_for_each(|row| visit(index * BLOCK + row))?;
+            ones(left).try_for_each(|row| visit(index * BLOCK + row))?;
         }
         ControlFlow::Continue(())
     }
@@ -123,7 +115,7 @@ const GROUP: usize = 8;
 #[inline(always)]
 fn list(signature: Signature, tests: &mut [u8; 128 + 2 * GROUP], count: &mut usize) {
     for (half, word) in signature.into_iter().enumerate() {
-        for bit in bits(word) {
+        for bit in ones(word) {
             tests[*count] = (64 * half + bit) as u8;
             *count += 1;
         }
@@ -198,7 +190,7 @@ impl Bucket {
         let lacks = |theirs: &Signature, half: usize| (ours[half] ^ flip) & !(theirs[half] ^ flip);
         let fits = |theirs| u64::from(lacks(theirs, 0) | lacks(theirs, 1) == 0);
         let fitting = list.iter().fold(0, |fitting, theirs| 2 * fitting + fits(theirs));
-        bits(fitting).try_for_each(|age| visit(list.len() - 1 - age))
+        ones(fitting).try_for_each(|age| visit(list.len() - 1 - age))
     }
 
     /// A `wanted` node that covers the extent, and whether it has that very extent.

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
 use fastrand::Rng;
-use horolog_search::{Colours, Comparison, Explorer, Halt, Order, State, StateSpace, Successors};
+use horolog_search::{
+    Colours, Comparison, Explorer, Halt, Name, Order, State, StateSpace, Successors,
+};
 
 /// A node and a set.
 pub type Point = (u64, u64);
@@ -116,7 +118,12 @@ impl Explorer for &Graph {
         Ok(())
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
+    fn expand(
+        &mut self,
+        state: State<'_>,
+        _: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
         self.expanded.lock().unwrap().insert(state.key[0]);
         let point = (state.key[0], state.extent.first().copied().unwrap_or(Graph::START.1));
         self.successors(point).for_each(|next| self.push(next, out));

@@ -178,7 +178,7 @@ impl Mode for Goals<'_> {
     fn inspect(&self, stepper: &mut Stepper<'_>) -> Result<(), Halt> {
         // The search starts again without stubborn sets, which leaves room for other reductions.
         if stepper.system.is_pruned_in_vain() {
-            return Err(Halt::Limit(Limit::Cancelled));
+            return Err(Halt::Limit(Limit::Abandoned));
         }
         let mut result = Ok(());
         for one in self.all.iter().filter(|one| !one.done.load(Relaxed)) {

@@ -123,8 +123,10 @@ impl Checker<'_> {
             within: &within,
             zeno,
             timelocks: zeno == Zeno::Include,
+            ration: None,
+            wants_run: true,
         };
-        Ok(match self.confined_run(stay, demand, None, cost)? {
+        Ok(match self.confined_run(stay, demand, cost)? {
             Some(run) => Finding::new(verdict(wanted), Some(run)),
             None if stay.timelocks => Finding::new(verdict(!wanted), None),
             None => self.for_lack_of_runs(verdict(!wanted), zeno, cost),
@@ -136,10 +138,9 @@ impl Checker<'_> {
         &self,
         stay: Stay<'_>,
         mut demand: Demand,
-        ration: Option<u64>,
         cost: &mut Cost,
     ) -> Result<Option<Run>, Finding> {
-        let Stay { trigger, within, zeno, timelocks } = stay;
+        let Stay { trigger, within, zeno, timelocks, ration, wants_run } = stay;
         let reads_clocks = !demand.needs.is_empty();
         demand.exact = timelocks || reads_clocks;
         let mode = |layout: &mut Layout| -> Box<dyn Mode> {
@@ -148,8 +149,16 @@ impl Checker<'_> {
         };
         let acceptance = Acceptance::all_of(STEP);
         demand.hope = Hope::of(self.program).filter(|_| timelocks && !reads_clocks);
-        let mut runs =
-            Runs { mode: &mode, demand, acceptance, gate: STEP, colours: 0, zeno, ration };
+        let mut runs = Runs {
+            mode: &mode,
+            demand,
+            acceptance,
+            gate: STEP,
+            colours: 0,
+            zeno,
+            ration,
+            wants_run,
+        };
         let found = self.find_run(&runs, cost);
         if runs.demand.hope.take().is_some_and(|hope| hope.is_dashed()) {
             self.find_run(&runs, cost)
@@ -166,4 +175,7 @@ pub(super) struct Stay<'t> {
     pub within: &'t Test,
     pub zeno: Zeno,
     pub timelocks: bool,
+    /// As in [`Runs`].
+    pub ration: Option<u64>,
+    pub wants_run: bool,
 }

@@ -1,5 +1,6 @@
-//! Answering queries: which searches they need, and what the searches' ends mean.
+//! Answering queries: which searches each kind needs.
 
+mod checker;
 mod clock_graph;
 mod finding;
 mod goals;
@@ -7,191 +8,34 @@ mod lint;
 mod maximal;
 mod omega;
 mod optimal;
+mod options;
 mod plain;
 mod reachability;
 mod reducing;
+mod round;
 mod symmetric;
 mod unbounded;
 mod value_set;
 mod values;
+mod witness;
 mod zone_graph;
 
-use std::cell::Cell;
-use std::time::Instant;
+use horolog_model::{Base, Cell, CellKind, Diagnostic, Expr, Network, Place, Query, Storage};
+use horolog_search::Budget;
 
-use horolog_model::{Base, CellKind, Diagnostic, Expr, Network, Place, Predicate, Query, Storage};
-use horolog_search::{
-    Acceptance, Budget, EmptinessOptions, Language, Lasso, Limit, ReachOptions, emptiness,
-};
-
+use self::checker::{Checker, Setback, persist, with_checker, with_program};
 use self::finding::Cost;
 pub use self::finding::{Finding, Verdict};
 use self::goals::Goal;
 pub use self::lint::{Flaw, Lint, lint};
 pub use self::omega::{Claim, Decompose, Divergence, Warning, Zeno, refute};
 pub use self::optimal::{Trace, optimise};
+pub use self::options::Options;
 use self::reachability::Outcome;
 use self::reducing::answer_simplified;
 pub use self::zone_graph::{ZoneNode, zone_graph};
-use crate::analysis::clock_bounds::Demand;
-use crate::code::Fault;
 use crate::predicate::TestCompiler;
-use crate::program::Program;
 use crate::reduce::Interest;
-use crate::reduce::symmetry::{Exchanges, Group, Reason, unrolled};
-use crate::replay::Replay;
-
-use crate::space::Space;
-use crate::system::{System, Widths};
-
-/// How to search. Nothing here but `zeno` changes a verdict.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// For reachability.
-    pub reach: ReachOptions,
-    /// For cycles.
-    pub emptiness: EmptinessOptions,
-    /// Which runs liveness queries are about; by default, each kind of query has its own rule.
-    pub zeno: Option<Zeno>,
-    /// How Zeno runs are left out.
-    pub divergence: Divergence,
-    /// Whether automata are split by strength.
-    pub decompose: Decompose,
-    /// Whether searches may skip states that a query cannot need.
-    pub reductions: bool,
-    /// Whether verdicts are to come with evidence. A search that gives a verdict must then store
-    /// a cover of every reachable state.
-    pub evidence: bool,
-    /// Whether local time is used wherever it can be, without a trial. That serves to test it.
-    pub eager_local_time: bool,
-}
-
-/// Why a search gave no answer of its own.
-#[derive(Clone)]
-enum Setback {
-    /// The widths have grown, and the search has to start again.
-    Retry,
-    /// This is the answer.
-    Final(Finding),
-}
-
-impl<T: Into<Finding>> From<T> for Setback {
-    fn from(finding: T) -> Self {
-        Self::Final(finding.into())
-    }
-}
-
-fn persist<T>(mut attempt: impl FnMut() -> Result<T, Setback>) -> Result<T, Finding> {
-    loop {
-        match attempt() {
-            Ok(result) => return Ok(result),
-            Err(Setback::Final(finding)) => return Err(finding),
-            Err(Setback::Retry) => {}
-        }
-    }
-}
-
-/// What all searches of one call share.
-struct Checker<'a> {
-    program: &'a Program<'a>,
-    options: &'a Options,
-    budget: &'a Budget,
-    /// The predicates of the query about runs that is being answered, if repeating a letter makes
-    /// no difference to it.
-    letters: Option<&'a [&'a Predicate]>,
-    widths: Cell<Widths>,
-    /// Those of the program and of all that the present query evaluates.
-    symmetry: Result<&'a Group, Reason>,
-}
-
-impl<'a> Checker<'a> {
-    fn system(&self, demand: &Demand) -> Result<System<'a>, Diagnostic> {
-        let mut system = System::new(self.program, demand, self.widths.get())?;
-        system.exchanges =
-            self.symmetry.ok().and_then(|group| Exchanges::new(group, &system, demand));
-        Ok(system)
-    }
-
-    /// What a fault in the last state of a replay means.
-    fn setback(&self, replay: &Replay<'_>, fault: Fault) -> Setback {
-        let mut widths = self.widths.get();
-        match fault {
-            Fault::Error(error) => {
-                return Finding::shown_by(Verdict::Error(error), replay.run_to_fault()).into();
-            }
-            Fault::Unsupported(reason) => return reason.into(),
-            Fault::Undecided(reason) => {
-                return Finding::new(Verdict::Unknown(reason), None).into();
-            }
-            Fault::Limit(limit) => return limit.into(),
-            Fault::NarrowLane => match replay.walker.stepper.system.kernels.lane().wider() {
-                Some(lane) => widths.lane = lane,
-                None => return Limit::Capacity.into(),
-            },
-            Fault::NarrowField => {
-                assert!(widths.elastic_bits < 32, "values stay within what the analysis found");
-                // Small steps at first, where a bit more for every place can cost a word of the key.
-                widths.elastic_bits +=
-                    if widths.elastic_bits < 4 { 1 } else { widths.elastic_bits };
-            }
-        }
-        self.widths.set(widths);
-        Setback::Retry
-    }
-
-    /// The setback at the end of a path on which a search had to stop.
-    fn stopped(&self, space: Space<'_>, path: &[u32]) -> Setback {
-        let replay = Replay::new(space, path.iter().copied());
-        self.setback(&replay, replay.fault.clone().expect("only a fault stops this search"))
-    }
-
-    /// An accepting lasso, if the space has one.
-    fn find_lasso(
-        &self,
-        space: Space<'_>,
-        acceptance: &Acceptance,
-        cost: &mut Cost,
-    ) -> Result<Option<Lasso>, Setback> {
-        let start = Instant::now();
-        let (language, stats) = emptiness(&space, acceptance, &self.options.emptiness, self.budget);
-        cost.add(stats, start.elapsed());
-        self.note_symmetry(space.system, cost);
-        cost.note_use(space.system);
-        match language {
-            Language::Empty => Ok(None),
-            Language::Accepts(lasso) => Ok(Some(unrolled(space, lasso)?)),
-            Language::Stopped(path) => Err(self.stopped(space, &path)),
-            Language::Limit(limit) => Err(limit.into()),
-        }
-    }
-}
-
-/// Runs `work` on the network, compiled for queries that evaluate the `observed` expressions.
-fn with_checker<T>(
-    network: &Network,
-    observed: &[&Expr],
-    options: &Options,
-    budget: &Budget,
-    work: impl FnOnce(&Checker<'_>) -> T,
-) -> Result<T, Diagnostic> {
-    if let Some(reason) = &network.unsupported {
-        return Err(reason.clone());
-    }
-    with_program(&horolog_model::trim(network, observed), observed, options, budget, work)
-}
-
-/// The same for a network that is trimmed already.
-fn with_program<T>(
-    network: &Network,
-    observed: &[&Expr],
-    options: &Options,
-    budget: &Budget,
-    work: impl FnOnce(&Checker<'_>) -> T,
-) -> Result<T, Diagnostic> {
-    let program = &Program::new(network, observed)?;
-    let (widths, symmetry) = (Cell::default(), Err("it does not serve this kind of search"));
-    Ok(work(&Checker { program, options, budget, letters: None, widths, symmetry }))
-}
 
 /// Whether a query may read a real or meta variable, and so keep it in the state.
 fn may_read_extras(query: &Query, network: &Network, has_extras: bool) -> bool {
@@ -210,7 +54,7 @@ fn may_read_extras(query: &Query, network: &Network, has_extras: bool) -> bool {
     reads
 }
 
-fn is_extra(cell: &horolog_model::Cell) -> bool {
+fn is_extra(cell: &Cell) -> bool {
     cell.storage == Storage::Meta || (cell.storage == Storage::State && cell.kind == CellKind::Real)
 }
 

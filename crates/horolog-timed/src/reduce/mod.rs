@@ -7,6 +7,7 @@ mod dead_variables;
 mod footprint;
 pub(crate) mod local_time;
 mod passes;
+mod process_set;
 mod report;
 mod restore;
 mod slicing;

@@ -29,7 +29,7 @@ impl Hope {
         (is_plain && !program.network.clocks.is_empty()).then(Self::default)
     }
 
-    /// If so, the search has ended as if it were cancelled, and says nothing.
+    /// If so, the search was abandoned, and says nothing.
     pub fn is_dashed(&self) -> bool {
         self.0.load(Relaxed)
     }
@@ -46,7 +46,7 @@ impl Stepper<'_> {
     ) -> Result<(), Failed> {
         // Stubborn sets choose among moves without picking any, and would leave another state's.
         self.plans.picks.clear();
-        self.drop_picks();
+        self.plans.drop_picks();
         self.wants_enablings = false;
         let result = self.successors(colours, out);
         self.wants_enablings = true;
@@ -60,7 +60,7 @@ impl Stepper<'_> {
         }
         if !is_lively {
             hope.0.store(true, Relaxed);
-            return self.m.heed(Err(Limit::Cancelled));
+            return self.m.heed(Err(Limit::Abandoned));
         }
         self.enablings.push([]);
         Ok(())

@@ -9,9 +9,11 @@ mod confine;
 mod crowd;
 mod cutting;
 mod deadlock;
+mod depart;
 mod follow;
 mod hope;
 mod journal;
+mod load;
 mod memo;
 mod moves;
 mod pieces;
@@ -23,9 +25,9 @@ mod start;
 mod timing;
 mod trees;
 mod twins;
+mod urgency;
 
-use horolog_model::OutOfRange;
-use horolog_search::{Budget, Colours, Name, State, Successors};
+use horolog_search::{Budget, Colours, State, Successors};
 use horolog_zone::{Constraint, Zone};
 
 pub(crate) use self::answers::Knowledge;
@@ -37,7 +39,7 @@ pub(crate) use self::journal::{Journal, Taken};
 use self::memo::Memo;
 use self::moves::{Finder, Moves, Partial};
 pub(crate) use self::pieces::Conjunctions;
-use self::pieces::{meets, outside};
+use self::pieces::outside;
 use self::plans::Plans;
 use self::routes::Routes;
 pub(crate) use self::shape::Frame;
@@ -123,7 +125,7 @@ pub(crate) struct Stepper<'a> {
     memo: Memo<'a>,
     plans: Plans,
     routes: Routes,
-    has_planned: bool,
+
     crowd: Crowd<'a>,
     local_guard: Vec<Constraint>,
     moves: Moves,
@@ -165,7 +167,7 @@ impl<'a> Stepper<'a> {
             memo: Memo::new(&system.knowledge, budget),
             plans: Plans::default(),
             routes: Routes::default(),
-            has_planned: false,
+
             crowd: Crowd::new(system.program),
             local_guard: Vec::new(),
             moves: Moves::default(),
@@ -191,84 +193,6 @@ impl<'a> Stepper<'a> {
             | self.zone.overflowed()
             | self.guarded.overflowed()
             | self.next.overflowed()
-    }
-
-    /// Makes `state` the one that steps start from. Its extent may have come with a name.
-    #[inline(always)]
-    pub fn load(&mut self, state: State<'_>, name: Option<Name>) {
-        self.load_key(state.key);
-        if self.system.clocks() == 0 {
-            return;
-        } else if self.system.pairs.is_empty() && self.record.is_none() {
-            self.memo.load(&self.shape, state.extent, name);
-        }
-        if self.defers_zone && self.memo.is_open() {
-            self.is_zone_open = false;
-            // Whoever looks too early must not see another state's clocks.
-            self.source.frame.clocks.clear();
-        } else {
-            self.read_zone(state.extent);
-        }
-    }
-
-    /// Works out the loaded state's zone and frame, if that was deferred.
-    #[inline(always)]
-    pub fn open_zone(&mut self) {
-        if !self.is_zone_open {
-            self.read_zone(self.memo.profile().expect("only the memo's zones are deferred"));
-        }
-    }
-
-    #[inline(never)]
-    fn read_zone(&mut self, profile: &[u64]) {
-        self.is_zone_open = true;
-        self.shape.describe(self.system, &mut self.source.frame);
-        self.zone.read_profile(&self.source.frame.bounds, profile);
-        // A profile forgets which side of a diagonal its zone is on; the key remembers.
-        for pair in &self.system.pairs {
-            let cut =
-                |cell: usize| (self.m.cells[cell] as usize).checked_sub(1).map(|at| pair.cuts[at]);
-            for wall in cut(pair.holds_cell)
-                .into_iter()
-                .chain(cut(pair.fails_cell).map(Constraint::complement))
-            {
-                let non_empty = self.zone.constrain(&[self.shape.localise(wall)]);
-                debug_assert!(non_empty || self.zone.overflowed());
-            }
-        }
-    }
-
-    /// Loads the machine, and moves the processes whose locations differ from the last state's.
-    #[inline(always)]
-    fn load_key(&mut self, key: &[u64]) {
-        let (system, first) = (self.system, self.system.program.location_cell(0));
-        let (crowd, shape) = (&mut self.crowd, &mut self.shape);
-        let active = shape.active_word();
-        self.m.load_noting(
-            key,
-            #[inline(always)]
-            |cell, cells| {
-                let process = cell.wrapping_sub(first);
-                if let Some(locations) = system.program.locations.get(process) {
-                    crowd.go(&locations[cells[cell] as usize]);
-                    shape.load(system, system.clocks_of[process].iter().copied(), cells);
-                }
-            },
-        );
-        if active.is_none() || active != shape.active_word() {
-            shape.number();
-        }
-    }
-
-    /// Makes the machine's state, which need not be a loaded one, the source of steps.
-    fn place_all(&mut self) {
-        let (system, cells) = (self.system, &self.m.cells);
-        for process in 0..system.program.locations.len() as u32 {
-            self.crowd.go(system.program.location(process, cells));
-        }
-        self.shape.load(system, 0..=system.clocks() as u16, cells);
-        self.shape.number();
-        self.shape.describe(system, &mut self.source.frame);
     }
 
     fn is_stuck(&self) -> bool {
@@ -309,7 +233,7 @@ impl<'a> Stepper<'a> {
             self.moves = moves;
             return result;
         }
-        self.drop_picks();
+        self.plans.drop_picks();
         self.pick_moves()?;
         if self.twins.exist() {
             self.follow_picks_sparing(colours, out)
@@ -370,108 +294,6 @@ impl<'a> Stepper<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Lets `take` take a move, and unless it `is_noted`, adds where it is possible to the
-    /// enablings, and says if that is the whole zone.
-    #[inline(always)]
-    fn noting_enabling(
-        &mut self,
-        guard: &[Constraint],
-        (is_noted, all_enabled): (bool, &mut bool),
-        take: impl FnOnce(&mut Self) -> Result<bool, Failed>,
-    ) -> Result<(), Failed> {
-        if !is_noted {
-            self.spare.clear();
-            self.precondition = Some(std::mem::take(&mut self.spare));
-        }
-        let possible = take(self);
-        let Some(precondition) = self.precondition.take() else { return possible.map(drop) };
-        if possible? {
-            let atoms = guard.iter().chain(&precondition).copied();
-            *all_enabled = self.enablings.push_open(atoms, &self.zone);
-        }
-        self.spare = precondition;
-        Ok(())
-    }
-
-    /// Takes edges from the part of the zone that meets `guard`. Returns `false` if the data rule
-    /// the step out, whatever the clocks.
-    #[inline]
-    fn take(
-        &mut self,
-        edges: &[EdgeNo],
-        guard: &[Constraint],
-        colours: Colours,
-        out: &mut Successors,
-    ) -> Result<bool, Failed> {
-        let result = self.update(edges, guard).and_then(|urgent| match urgent {
-            Some(urgent) => {
-                let colours = colours | self.colours_of_step(guard);
-                self.arrive(arrive::Arrival { edges, guard, urgent, colours, tag: None }, out)
-            }
-            None => Ok(false),
-        });
-        if self.journal.is_some() {
-            self.note_fresh(edges, guard, out.len());
-        }
-        self.conclude(edges, guard, result)
-    }
-
-    /// Goes back to the loaded state after a step.
-    #[inline(always)]
-    fn conclude(
-        &mut self,
-        edges: &[EdgeNo],
-        guard: &[Constraint],
-        result: Result<bool, Failed>,
-    ) -> Result<bool, Failed> {
-        let result = result.or_else(|failed| self.blame(edges, guard, failed));
-        self.m.undo();
-        result
-    }
-
-    /// Updates run before the clock guard is applied. A fault counts only if the guard can hold.
-    #[cold]
-    fn blame(
-        &mut self,
-        edges: &[EdgeNo],
-        guard: &[Constraint],
-        failed: Failed,
-    ) -> Result<bool, Failed> {
-        self.open_zone();
-        if !meets(&self.zone, guard, &mut self.guarded) {
-            return self.m.heed(self.budget.check()).map(|()| true);
-        }
-        let guard = guard.iter().map(|&atom| self.source.frame.globalise(atom));
-        let negative = self.m.sign_checks.iter().map(|(check, _)| check.complement());
-        let negative =
-            negative.filter(|&atom| self.guarded.admits(self.shape.localise(atom))).take(1);
-        self.attempt = Some((edges.to_vec(), guard.chain(negative).collect()));
-        Err(failed)
-    }
-
-    /// Runs the updates, and gives the number of urgent locations unless the step does not exist.
-    #[inline(always)]
-    fn update(&mut self, edges: &[EdgeNo], guard: &[Constraint]) -> Result<Option<i32>, Failed> {
-        let program = self.system.program;
-        self.m.heed(self.budget.check())?;
-        let mut urgent = self.crowd.urgent;
-        for &edge in edges {
-            let code = program.edge(edge);
-            code.update.run(&mut self.m)?;
-            self.m.set(program.location_cell(code.process), code.target.into());
-            urgent += code.urgency;
-        }
-        if !self.m.sign_checks.is_empty() && meets(&self.zone, guard, &mut self.guarded) {
-            let fails =
-                |&&(check, _): &&(Constraint, _)| !self.guarded.implies(self.shape.localise(check));
-            if let Some(&(_, span)) = self.m.sign_checks.iter().find(fails) {
-                return Err(self.m.negative_clock(span));
-            }
-        }
-        let tested_now = program.network.rules.out_of_range == OutOfRange::DisablesStep;
-        Ok((!tested_now || self.m.is_in_range()).then_some(urgent))
     }
 
     /// A step of the search's own, from the part of the zone that meets `guard` in local clocks.

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use horolog_search::Colours;
+use horolog_search::{Colours, ones};
 use horolog_zone::{Bound, Constraint};
 
 use super::Stepper;
@@ -100,6 +100,8 @@ pub(super) struct Plans {
     pub picks: Vec<u32>,
     /// Set to have plans even where they do not pay.
     pub insists: bool,
+    /// Plans were added since their size was last looked at.
+    has_grown: bool,
 }
 
 #[inline(always)]
@@ -147,8 +149,14 @@ impl Plans {
         }
     }
 
-    fn is_full(&self) -> bool {
-        self.forest.bytes() + self.detail_bytes > MAX_BYTES
+    /// Tidies up once the picks are no longer needed.
+    #[inline(always)]
+    pub fn drop_picks(&mut self) {
+        if std::mem::take(&mut self.has_grown)
+            && self.forest.bytes() + self.detail_bytes > MAX_BYTES
+        {
+            self.forget();
+        }
     }
 }
 
@@ -167,14 +175,10 @@ impl<'a> Stepper<'a> {
         let committed = usize::from(self.crowd.committed > 0);
         let all_lead = self.crowd.all_may_lead();
         for word in 0..self.crowd.leading.len() {
-            let mut leaders = self.crowd.leading[word];
+            let mut leaders = ones(self.crowd.leading[word]);
             loop {
                 let current = &self.crowd.current[64 * word..];
-                let locations = std::iter::from_fn(|| {
-                    let process = (leaders != 0).then(|| leaders.trailing_zeros())?;
-                    leaders &= leaders - 1;
-                    Some(current[process as usize])
-                });
+                let locations = leaders.by_ref().map(|process| current[process]);
                 let units = locations.filter(|location| all_lead || location.committed);
                 let mut units = units.map(|at| (2 * at.number as usize + committed, at));
                 match self.plans.pick_known(self.m.key(), &mut units) {
@@ -187,14 +191,6 @@ impl<'a> Stepper<'a> {
             self.pick_fresh(|finder| finder.leaderless())?;
         }
         Ok(())
-    }
-
-    /// Tidies up once the picks are no longer needed.
-    #[inline(always)]
-    pub(super) fn drop_picks(&mut self) {
-        if std::mem::take(&mut self.has_planned) && self.plans.is_full() {
-            self.plans.forget();
-        }
     }
 
     #[inline(never)]
@@ -261,7 +257,7 @@ impl<'a> Stepper<'a> {
     /// Adds a leaf for the loaded state to a unit's tree.
     #[cold]
     fn plan(&mut self, index: usize, location: &'a LocationCode, leads: Range<usize>) -> Picks {
-        self.has_planned = true;
+        self.plans.has_grown = true;
         let (first, mark) = (self.plans.all.len(), self.moves.mark());
         self.m.start_tracing(self.system.program.location_cell(location.process));
         let planned = self.plan_moves(location, leads.clone());

@@ -3,6 +3,7 @@
 //! A zone holds only the active clocks, numbered from 1 in the order of the model's. These are
 //! *local* numbers; the model's own are *global*.
 
+use horolog_search::ones;
 use horolog_zone::{Bound, ClockBounds, Constraint};
 
 use crate::entry::Entry;
@@ -175,11 +176,8 @@ impl Shape {
     #[inline(always)]
     pub fn for_each_active(&self, mut visit: impl FnMut(u16, Entry)) {
         for (index, &word) in self.active.iter().enumerate() {
-            let mut rest = word;
-            while rest != 0 {
-                let clock = index * 64 + rest.trailing_zeros() as usize;
+            for clock in ones(word).map(|bit| 64 * index + bit) {
                 visit(clock as u16, self.entries[clock]);
-                rest &= rest - 1;
             }
         }
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use horolog_zone::{Constraint, Zone};
 
 use super::Frame;
-use super::moves::urgent_synchronisation;
+use super::urgency::urgent_synchronisation;
 use crate::code::{Failed, Machine};
 use crate::schedule::Leg;
 use crate::system::System;

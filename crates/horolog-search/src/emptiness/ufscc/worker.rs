@@ -268,7 +268,7 @@ impl<'s, 'a> Worker<'s, 'a> {
         self.visited += 1;
         self.problem.tick(self.visited)?;
         self.successors.clear();
-        Finding::of(self.explorer.expand(state, &mut self.successors))?;
+        Finding::of(self.explorer.expand(state, None, &mut self.successors))?;
         self.tasks.push(id.0 | FINISH);
         self.offer_all()
     }

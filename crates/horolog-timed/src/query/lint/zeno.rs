@@ -110,6 +110,7 @@ pub(super) fn zeno_loop(
             colours: 0,
             zeno: Zeno::Include,
             ration: None,
+            wants_run: true,
         };
         checker.find_run(&runs, &mut Cost::default())
     })?;

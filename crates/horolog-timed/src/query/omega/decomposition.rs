@@ -72,7 +72,7 @@ impl Checker<'_> {
                     let mut cost = Cost::default();
                     let answer = checker.accepted_run(&part.automaton, tests, &mut cost);
                     if rank(&answer) == DECISIVE {
-                        budget.stop(Limit::Cancelled);
+                        budget.stop(Limit::Abandoned);
                     }
                     let _ = sender.send((answer, cost));
                 });

@@ -3,8 +3,8 @@
 //! A graph that lets some Zeno cycles through still settles the question if it has no accepting
 //! cycle, or if time can diverge on the one that is found. Any other cycle says what to add.
 
-use horolog_model::{Conjunct, Interval};
-use horolog_search::{Acceptance, Emptiness, Lasso};
+use horolog_model::Interval;
+use horolog_search::{Acceptance, Emptiness, Lasso, Limit};
 use horolog_zone::ClockBounds;
 
 use super::guessing::{Guessing, Watched};
@@ -35,8 +35,12 @@ enum Round {
 }
 
 /// The run of a lasso that is known to count.
-fn shown(space: Space<'_>, lasso: &Lasso, zeno: Zeno) -> Result<Run, Setback> {
-    lasso_run(space, lasso, zeno == Zeno::Exclude)?.ok_or_else(|| Finding::approximate().into())
+fn shown(space: Space<'_>, lasso: &Lasso, runs: &Runs<'_>) -> Result<Run, Setback> {
+    if !runs.wants_run {
+        return Err(Limit::Abandoned.into());
+    }
+    lasso_run(space, lasso, runs.zeno == Zeno::Exclude)?
+        .ok_or_else(|| Finding::approximate().into())
 }
 
 impl Checker<'_> {
@@ -51,7 +55,7 @@ impl Checker<'_> {
                 let mut system = self.system_for_runs(&runs.demand, cost)?;
                 let mode = (runs.mode)(&mut system.layout);
                 self.on_lasso(runs, (&system, &*mode), Acceptance::True, cost, |space, lasso| {
-                    shown(space, lasso, runs.zeno)
+                    shown(space, lasso, runs)
                 })
             });
         }
@@ -101,12 +105,7 @@ impl Checker<'_> {
     /// Whether every clock runs, is only ever reset to 0, and is compared with no other.
     fn has_plain_clocks(&self) -> bool {
         let facts = &self.program.clock_facts;
-        let locations = self.program.network.processes.iter().flat_map(|p| &p.locations);
-        let mut rates = false;
-        for part in locations.flat_map(|location| &location.invariant) {
-            part.walk(&mut |part| rates |= matches!(part, Conjunct::Rate(..)));
-        }
-        !rates
+        !self.program.network.has_stopwatches()
             && facts.constants().cuts.is_empty()
             && facts.writes().all(|write| !write.is_copy() && write.offset == Interval::point(0))
     }
@@ -156,7 +155,7 @@ impl Checker<'_> {
                 steps.into_iter().skip(lasso.stem.len()).map(|step| step.leg).collect();
             Ok(match Watched::spoiling(&cycle).filter(|_| !idles) {
                 Some(clocks) => Round::Spoilt(clocks),
-                None => Round::Settled(Some(shown(space, lasso, runs.zeno)?.into())),
+                None => Round::Settled(Some(shown(space, lasso, runs)?.into())),
             })
         };
         let round = persist(|| {
@@ -210,7 +209,7 @@ impl Checker<'_> {
                 (&system, &mode),
                 Acceptance::all_of(STEP | TIME),
                 cost,
-                |space, lasso| shown(space, lasso, runs.zeno),
+                |space, lasso| shown(space, lasso, runs),
             )
         })
     }

@@ -66,7 +66,7 @@ impl Mode for Rationed<'_> {
         if self.visited.fetch_add(1, Relaxed) < self.ration {
             Ok(())
         } else {
-            Err(Limit::Capacity.into())
+            Err(Limit::Abandoned.into())
         }
     }
 
@@ -92,18 +92,18 @@ impl Checker<'_> {
         let mut options = Options::default();
         options.emptiness.algorithm = Emptiness::Couvreur;
         let checker = Checker { options: &options, widths: self.widths.clone(), ..*self };
-        let any_run = |zeno, timelocks| {
-            let stay =
-                Stay { trigger: None, within: &Test::Junction(true, Vec::new()), zeno, timelocks };
-            let ration = Some(RATION + 2 * cost.stats.visited);
-            checker.confined_run(stay, Demand::default(), ration, &mut Cost::default())
-        };
-        if !matches!(any_run(zeno, false), Ok(None)) {
+        let (within, ration) =
+            (&Test::Junction(true, Vec::new()), Some(RATION + 2 * cost.stats.visited));
+        let any_run = |stay| checker.confined_run(stay, Demand::default(), &mut Cost::default());
+        let counting =
+            Stay { trigger: None, within, zeno, timelocks: false, ration, wants_run: false };
+        if !matches!(any_run(counting), Ok(None)) {
             return finding;
         }
         let text =
             "the model has no run on which time diverges, so this verdict says nothing about it";
-        let run = any_run(Zeno::Include, true).ok().flatten();
+        let maximal = Stay { zeno: Zeno::Include, timelocks: true, wants_run: true, ..counting };
+        let run = any_run(maximal).ok().flatten();
         Finding { warning: Some(Box::new(Warning { text: text.into(), run })), ..finding }
     }
 }

@@ -49,7 +49,7 @@ pub(crate) struct Search {
 }
 
 /// Ends a search that another takes over from.
-const GIVE_WAY: Halt = Halt::Limit(Limit::Cancelled);
+const GIVE_WAY: Halt = Halt::Limit(Limit::Abandoned);
 
 /// Searches the space, in local time if nothing speaks against that and it pays. `tests` are what
 /// the space's mode looks for, and `whole` gives the space with all its steps.

@@ -99,10 +99,11 @@ fn take(out: &mut Successors, index: u32) -> (Vec<u64>, Vec<u64>) {
 
 /// What the processes have to respect in the stepper's state.
 fn stays(stepper: &mut Stepper<'_>, processes: Group) -> Vec<(usize, Stay)> {
-    let stay = |process: u16| {
+    let stay = |process| {
         let mut stay = Stay::default();
-        stay.urgent = invariant(stepper.system, &mut stepper.m, process, &mut stay.invariant);
-        (process.into(), stay)
+        stay.urgent =
+            invariant(stepper.system, &mut stepper.m, process as u16, &mut stay.invariant);
+        (process, stay)
     };
     processes.iter().map(stay).collect()
 }
@@ -143,7 +144,7 @@ impl<'a> Course<'a> {
         }
         let Space { system, budget, .. } = self.space.ordinary;
         let everyone = self.space.ties.everyone.iter();
-        let stays = everyone.map(|process| (process.into(), Stay::default())).collect();
+        let stays = everyone.map(|process| (process, Stay::default())).collect();
         let mut events = self.events.clone();
         events.push(Event { guard: aim, writes: Vec::new(), stays });
         self.follow(&instants(system.clocks(), &events, budget).ok()??)

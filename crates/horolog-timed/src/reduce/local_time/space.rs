@@ -150,8 +150,13 @@ impl Explorer for LocalWalker<'_> {
         Ok(())
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        self.expand_beside(state, None, out, &|_| false)
+    fn expand(
+        &mut self,
+        state: State<'_>,
+        name: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
+        self.expand_beside(state, name, out, &|_| false)
     }
 
     fn expand_beside(
@@ -162,7 +167,7 @@ impl Explorer for LocalWalker<'_> {
         is_covered: &dyn Fn(State<'_>) -> bool,
     ) -> Result<(), Halt> {
         let plain = self.begin(state);
-        let said = self.ordinary.expand(plain, &mut self.narrow);
+        let said = self.ordinary.expand(plain, None, &mut self.narrow);
         if let Ok(()) | Err(Halt::Noted) = said {
             self.widen(Some(state), out, is_covered);
         }

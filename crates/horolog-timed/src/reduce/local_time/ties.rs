@@ -1,39 +1,15 @@
 //! Whose times must agree for each edge, and what rules local time out altogether.
 
 use foldhash::HashMap;
-use horolog_model::{Action, CellKind, Conjunct, Edge, EventId, Network, ProcessId};
+use horolog_model::{Action, CellKind, Edge, EventId, Network, ProcessId};
 
 use crate::analysis::values::{Addresses, Values};
 use crate::program::EdgeNo;
 use crate::reduce::footprint::{Footprint, Survey};
+use crate::reduce::process_set::ProcessSet;
 use crate::system::System;
 
-/// A set of processes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Group(u64);
-
-impl Group {
-    fn of(process: usize) -> Self {
-        Self(1 << process)
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = u16> + Clone {
-        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as u16)
-    }
-}
-
-impl std::ops::BitOrAssign for Group {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
-impl FromIterator<Group> for Group {
-    fn from_iter<I: IntoIterator<Item = Group>>(groups: I) -> Self {
-        Self(groups.into_iter().fold(0, |all, group| all | group.0))
-    }
-}
+pub(super) type Group = ProcessSet<1>;
 
 /// For each edge, the processes whose times must agree when it is taken.
 pub(super) struct Ties {
@@ -45,10 +21,10 @@ pub(super) struct Ties {
 pub(super) fn obstacle(system: &System<'_>) -> Option<&'static str> {
     let (program, processes) = (system.program, &system.program.network.processes);
     let locations = || processes.iter().flat_map(|process| &process.locations);
-    let is_rate = |part: &Conjunct| matches!(part, Conjunct::Rate(..));
+
     Some(if system.clocks() == 0 {
         "the model has no clocks"
-    } else if processes.len() > u64::BITS as usize {
+    } else if processes.len() > Group::CAPACITY {
         "the model has more than 64 processes"
     } else if system.exchanges.is_some() {
         "symmetry is used instead"
@@ -58,19 +34,13 @@ pub(super) fn obstacle(system: &System<'_>) -> Option<&'static str> {
         "an urgent channel stops the time of all processes"
     } else if !system.pairs.is_empty() {
         "diagonal constraints cut the zones"
-    } else if locations().any(|location| any_part(&location.invariant, is_rate)) {
+    } else if program.network.has_stopwatches() {
         "the model has stopwatches"
     } else if locations().any(|location| location.committed && !location.urgent) {
         "time passes in committed locations"
     } else {
         return None;
     })
-}
-
-fn any_part(parts: &[Conjunct], test: impl Fn(&Conjunct) -> bool) -> bool {
-    let mut found = false;
-    parts.iter().for_each(|part| part.walk(&mut |part| found |= test(part)));
-    found
 }
 
 impl Ties {
@@ -135,7 +105,7 @@ impl Bystanders {
         // imply it. Such a move is right for that zone alone.
         let (mut events, mut arrays) = (HashMap::default(), HashMap::default());
         for (process, edge) in edges(network) {
-            let timed = any_part(&edge.guard, |part| matches!(part, Conjunct::Clock(_)));
+            let timed = edge.has_clock_guard();
             let group: &mut Group = match &edge.action {
                 Action::Event(event) => events.entry((process, *event)).or_default(),
                 Action::Receive(channel) => arrays.entry(values.addresses(channel)).or_default(),

@@ -111,8 +111,13 @@ impl Explorer for WatchedExplorer<'_> {
         self.explorer.initial(out)
     }
 
-    fn expand(&mut self, state: State<'_>, out: &mut Successors) -> Result<(), Halt> {
-        self.expand_beside(state, None, out, &|_| false)
+    fn expand(
+        &mut self,
+        state: State<'_>,
+        name: Option<Name>,
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
+        self.expand_beside(state, name, out, &|_| false)
     }
 
     fn expand_beside(

@@ -60,7 +60,7 @@ impl<'a> Place<'a> {
 
     /// Lets the time of each of the processes pass within its invariant.
     fn delay(&mut self, system: &System<'_>, processes: Group, zone: &mut Zone) -> bool {
-        processes.iter().all(|process| {
+        processes.iter().map(|process| process as u16).all(|process| {
             self.atoms.clear();
             let urgent = invariant(system, &mut self.m, process, &mut self.atoms);
             self.variables[0] = process;
@@ -169,7 +169,7 @@ impl<'a> Widener<'a> {
         tied: Group,
         key: &[u64],
     ) -> bool {
-        let (references, mut others) = (self.references, tied.iter());
+        let (references, mut others) = (self.references, tied.iter().map(|process| process as u16));
         let now = others.next().expect("a move has a process");
         let variable = |clock| if clock == 0 { now } else { references - 1 + stepper.local(clock) };
         self.atoms.clear();

@@ -2,8 +2,8 @@
 
 use horolog_zone::Constraint;
 
+use super::ProcessSet;
 use super::dependence::{Dependence, Station};
-use super::process_set::ProcessSet;
 use crate::program::{EdgeNo, Program};
 
 /// The sets that are compared in one state, at most.

@@ -1,15 +1,14 @@
 //! Which processes the edges out of each location depend on, whatever those do later.
 
-use foldhash::HashMap;
-use horolog_model::{Action, CellId, Conjunct, Edge, EventId, Location, ProcessId};
+use horolog_model::{Action, Edge, ProcessId};
 use horolog_zone::{Bound, Constraint};
 
-use super::process_set::ProcessSet;
+use super::census::{Census, EdgeFacts};
 use super::progress::Automaton;
-use super::{Purpose, deadlock_signs};
+use super::{ProcessSet, Purpose, deadlock_signs};
 use crate::analysis::clock_writes::{ClockWrites, PossibleWrite};
 use crate::program::Program;
-use crate::reduce::footprint::{Footprint, Gaze, Survey};
+use crate::reduce::footprint::{Footprint, Gaze};
 
 /// What is known of a location.
 #[derive(Clone, Default)]
@@ -53,128 +52,6 @@ pub(crate) struct Dependence {
     pub(crate) for_runs: bool,
 }
 
-/// Who has to do with a cell. For a channel, the receivers read and the senders write.
-#[derive(Clone, Copy, Default)]
-struct Users {
-    readers: ProcessSet,
-    writers: ProcessSet,
-    /// The readers whose invariants read it.
-    wardens: ProcessSet,
-}
-
-struct EdgeFacts {
-    guard: Footprint,
-    update: Footprint,
-    channels: Vec<(CellId, horolog_model::Channel)>,
-}
-
-/// The footprints of a whole network, and who uses what.
-struct Census<'a> {
-    survey: Survey<'a>,
-    invariants: Vec<Vec<Footprint>>,
-    edges: Vec<Vec<EdgeFacts>>,
-    users: HashMap<CellId, Users>,
-    /// The other parties in the vectors of an event, and whether the process is weak in one.
-    events: HashMap<(ProcessId, EventId), (ProcessSet, bool)>,
-}
-
-fn has_part(parts: &[Conjunct], is_sought: impl Fn(&Conjunct) -> bool) -> bool {
-    let mut found = false;
-    parts.iter().for_each(|part| part.walk(&mut |part| found |= is_sought(part)));
-    found
-}
-
-fn has_clocks(edge: &Edge) -> bool {
-    has_part(&edge.guard, |part| matches!(part, Conjunct::Clock(_)))
-}
-
-impl<'a> Census<'a> {
-    fn new(program: &Program<'a>) -> Self {
-        let network = program.network;
-        let mut survey = Survey::new(network, program.values.clone(), &network.cells);
-        let (mut invariants, mut edges) = (Vec::new(), Vec::new());
-        let mut users = HashMap::<_, Users>::default();
-        for (index, process) in network.processes.iter().enumerate() {
-            let (me, locations) = (ProcessSet::of(index), process.locations.iter());
-            let own: &Vec<_> =
-                invariants.push_mut(locations.map(|at| survey.invariant(&at.invariant)).collect());
-            for &cell in own.iter().flat_map(|invariant: &Footprint| &invariant.reads) {
-                let users = users.entry(cell).or_default();
-                users.readers |= me;
-                users.wardens |= me;
-            }
-            let facts = |edge: &Edge| {
-                let (guard, update) = (survey.guard(edge), survey.update(&edge.update));
-                let channels = survey.channels(edge);
-                let on = |sends| {
-                    let is_so = matches!(edge.action, Action::Send(_)) == sends;
-                    channels.iter().filter(move |_| is_so).map(|(cell, _)| cell)
-                };
-                for &cell in guard.reads.iter().chain(&update.reads).chain(on(false)) {
-                    users.entry(cell).or_default().readers |= me;
-                }
-                for &cell in update.writes.iter().chain(on(true)) {
-                    users.entry(cell).or_default().writers |= me;
-                }
-                EdgeFacts { guard, update, channels }
-            };
-            edges.push(process.edges.iter().map(facts).collect());
-        }
-        let mut events = HashMap::<_, (ProcessSet, bool)>::default();
-        for parties in network.vectors.iter().map(|vector| &vector.participants) {
-            let all = parties.iter().map(|party| ProcessSet::of(party.process.index())).collect();
-            for party in parties {
-                let known = events.entry((party.process, party.event)).or_default();
-                *known = (known.0 | all, known.1 | party.weak);
-            }
-        }
-        Self { survey, invariants, edges, users, events }
-    }
-
-    fn writers(&self, cells: &[CellId]) -> ProcessSet {
-        cells.iter().map(|cell| self.users[cell].writers).collect()
-    }
-
-    fn is_set_only_by(&self, clock: u16, process: usize) -> bool {
-        let Some(clock) = usize::from(clock).checked_sub(1) else { return true };
-        let users = self.users.get(&self.survey.network.clocks[clock]);
-        users.is_none_or(|users| users.writers - ProcessSet::of(process) == ProcessSet::NONE)
-    }
-
-    /// Who may take part in a step with an edge, and whether the others go on without it.
-    fn partners(&self, process: usize, index: usize) -> (ProcessSet, bool) {
-        let channels = self.edges[process][index].channels.iter();
-        let (all, weak) = match self.survey.network.processes[process].edges[index].action {
-            Action::Internal => Default::default(),
-            Action::Event(event) => {
-                self.events.get(&(ProcessId::new(process), event)).copied().unwrap_or_default()
-            }
-            Action::Send(_) => {
-                (channels.map(|(cell, _)| self.users[cell].readers).collect(), false)
-            }
-            Action::Receive(_) => channels.fold(Default::default(), |(all, weak), (cell, kind)| {
-                let Users { readers, writers, .. } = self.users[cell];
-                let company = if kind.broadcast { readers } else { ProcessSet::NONE };
-                (all | writers | company, weak | kind.broadcast)
-            }),
-        };
-        (all - ProcessSet::of(process), weak)
-    }
-
-    /// The upper bounds that an invariant may put on clocks, if that is all that it does.
-    fn ceilings(&mut self, location: &Location) -> Option<Vec<Constraint>> {
-        let ceiling = |part: &Conjunct| {
-            let Conjunct::Clock(atom) = part else { return None };
-            let clock = atom.left.as_ref().filter(|_| atom.right.is_none())?;
-            let &[clock] = &self.survey.values.clocks(clock)[..] else { return None };
-            let least = self.survey.values.of(&atom.bound).low;
-            let least = i32::try_from(least).ok()?.into();
-            Some(Constraint::upper(clock, Bound::new(least, atom.strict)))
-        };
-        location.invariant.iter().map(ceiling).collect()
-    }
-}
-
 /// What the source of an edge must meet for its target's ceilings to hold.
 fn demands(ceilings: &[Constraint], writes: &[PossibleWrite]) -> Option<Vec<Constraint>> {
     let mut demands = Vec::new();
@@ -202,7 +79,7 @@ fn asks_deadlock(program: &Program<'_>, purpose: Purpose<'_>) -> Result<bool, &'
     let has_urgency = locations().any(|at| at.urgent) || !program.with_urgent_sends.is_empty();
     if program.has_priorities {
         return Err("the model has priorities");
-    } else if locations().any(|at| has_part(&at.invariant, |p| matches!(p, Conjunct::Rate(..)))) {
+    } else if program.network.has_stopwatches() {
         return Err("the model has stopwatches");
     } else if locations().any(|at| at.committed && !at.urgent) {
         return Err("time can pass in committed locations");
@@ -250,7 +127,7 @@ impl Dependence {
                 let (partners, weak) = census.partners(process, index);
                 habits.partners_fail |= facts.guard.fails && partners != ProcessSet::NONE;
                 let edge = &network.processes[process].edges[index];
-                habits.weak_clocks |= weak && has_clocks(edge);
+                habits.weak_clocks |= weak && edge.has_clock_guard();
                 if let (true, Action::Send(on)) = (facts.guard.fails, &edge.action) {
                     habits.failing_senders[usize::from(on.fixed().is_none())] |=
                         ProcessSet::of(process);
@@ -323,7 +200,7 @@ impl Dependence {
                 is_quiet: progressing[index] && !is_visible,
                 commits: process.locations[edge.target.index()].committed,
                 is_urgent: !channels.is_empty() && channels.iter().all(|(_, kind)| kind.urgent),
-                is_untimed: !has_clocks(edge) && (is_alone || !habits.weak_clocks),
+                is_untimed: !edge.has_clock_guard() && (is_alone || !habits.weak_clocks),
                 demands: target.and_then(|ceilings| demands(ceilings, &writes[index])),
             });
 

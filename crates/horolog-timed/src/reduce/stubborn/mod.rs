@@ -25,10 +25,11 @@
 //! Models with priorities or stopwatches are not reduced. In a net, the limit on the tokens of a
 //! place is no error of the model, and may go unnoticed.
 
+mod census;
 mod choice;
 mod dependence;
 mod net;
-mod process_set;
+
 mod progress;
 mod trial;
 
@@ -40,6 +41,8 @@ use self::net::NetSets;
 use self::trial::Trial;
 use super::Usage;
 use crate::system::System;
+
+type ProcessSet = super::process_set::ProcessSet<4>;
 
 /// Why a search does without them once they have been given up.
 pub(crate) const IN_VAIN: &str = "they left out too few steps in a trial";

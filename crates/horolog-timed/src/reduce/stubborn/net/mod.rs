@@ -4,50 +4,22 @@
 //! For states, a set starts from transitions of which one must fire before a goal can hold. So it
 //! needs no key, and none is put off for ever.
 
-use horolog_model::{BinaryOp, Conjunct, Edge, Expr, Predicate, Stmt, Term, UnaryOp};
-use smallvec::{SmallVec, smallvec};
+mod bits;
+mod goal;
 
+use horolog_model::{BinaryOp, Conjunct, Edge, Expr, Stmt};
+use smallvec::smallvec;
+
+use self::bits::{Bits, Sparse, contains, insert, members, sparse, unite};
+use self::goal::{Goal, Reader};
 use super::{Aim, Purpose, deadlock_signs};
-use crate::code::{Code, Failed, Machine};
+use crate::code::{Failed, Machine};
 use crate::program::Program;
 
 /// The tables take a bit for each pair of a transition and a transition or place.
 const MAX_NODES: usize = 16_384;
 /// The keys that are tried in one marking, at most.
 const MAX_ATTEMPTS: usize = 4;
-
-/// A set of transitions.
-type Bits = SmallVec<[u64; 8]>;
-
-/// The words of such a set that are not 0, each with its index.
-type Sparse = Vec<(usize, u64)>;
-
-fn sparse(set: Bits) -> Sparse {
-    set.into_iter().enumerate().filter(|&(_, bits)| bits != 0).collect()
-}
-
-fn contains(set: &[u64], index: usize) -> bool {
-    set[index / 64] >> (index % 64) & 1 == 1
-}
-
-fn insert(set: &mut [u64], index: usize) {
-    set[index / 64] |= 1 << (index % 64);
-}
-
-#[inline]
-fn unite(set: &mut [u64], other: &[u64]) {
-    set.iter_mut().zip(other).for_each(|(word, other)| *word |= other);
-}
-
-#[inline]
-fn members(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
-    words.enumerate().flat_map(|(index, word)| {
-        std::iter::successors((word != 0).then_some(word), |w| {
-            Some(w & (w - 1)).filter(|&w| w != 0)
-        })
-        .map(move |rest| 64 * index + rest.trailing_zeros() as usize)
-    })
-}
 
 /// The arcs of a transition, as places with numbers of tokens.
 struct Arcs {
@@ -78,18 +50,6 @@ impl Arcs {
     }
 }
 
-/// A goal, with the transitions that can make each part of it true.
-enum Goal {
-    /// The expression has this truth value.
-    Atom(Code, bool, Bits),
-    /// It is not evaluated, and never counts as met.
-    Open(Bits),
-    /// No transition is enabled (`true`), or some is.
-    Dead(bool),
-    /// All parts hold (`true`), or some does.
-    Junction(bool, Vec<Goal>),
-}
-
 pub(crate) struct NetSets {
     arcs: Vec<Arcs>,
     /// For each place, the transitions that add tokens to it.
@@ -101,172 +61,6 @@ pub(crate) struct NetSets {
     goals: Option<Vec<Goal>>,
     /// For runs: the transitions that change a letter, and enough others to break every cycle.
     loud: Bits,
-}
-
-/// Finds the transitions that matter to expressions.
-struct Reader<'r> {
-    program: &'r Program<'r>,
-    /// For each place, the transitions that change it, and by how much.
-    changers: Vec<Vec<(usize, i64)>>,
-    none: Bits,
-}
-
-impl Reader<'_> {
-    /// Adds what each transition adds to `sign` times a sum of places, if the expression is one.
-    fn add_effects(&self, expr: &Expr, sign: i64, effects: &mut [i64]) -> Option<()> {
-        match expr {
-            Expr::Const(_) => {}
-            Expr::Load(place) => {
-                for &(transition, change) in &self.changers[place.fixed()?.index()] {
-                    effects[transition] += sign * change;
-                }
-            }
-            Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right, _) => {
-                self.add_effects(left, sign, effects)?;
-                self.add_effects(right, if *op == BinaryOp::Add { sign } else { -sign }, effects)?;
-            }
-            _ => return None,
-        }
-        Some(())
-    }
-
-    /// Adds the transitions that change a place of the expression.
-    fn add_changers(&self, expr: &Expr, set: &mut Bits) {
-        expr.walk(&mut |node| {
-            if let Expr::Load(place) = node {
-                let known = place.fixed().map(|cell| &self.changers[cell.index()..=cell.index()]);
-                let changers = known.unwrap_or(&self.changers).iter().flatten();
-                changers.for_each(|&(transition, _)| insert(set, transition));
-            }
-        });
-    }
-
-    /// The transitions that can give an expression this truth value.
-    fn makers(&self, expr: &Expr, wanted: bool) -> Bits {
-        let (mut set, mut effects) = (self.none.clone(), vec![0; self.program.edges.len()]);
-        match expr {
-            Expr::Binary(op, left, right, _)
-                if op.is_comparison()
-                    && self.add_effects(left, 1, &mut effects).is_some()
-                    && self.add_effects(right, -1, &mut effects).is_some() =>
-            {
-                let helps = |effect: i64| match op {
-                    BinaryOp::Less | BinaryOp::LessEqual => (effect < 0) == wanted,
-                    BinaryOp::Greater | BinaryOp::GreaterEqual => (effect > 0) == wanted,
-                    _ => true,
-                };
-                let all = effects.iter().enumerate().filter(|&(_, &by)| by != 0 && helps(by));
-                all.for_each(|(transition, _)| insert(&mut set, transition));
-            }
-            _ => self.add_changers(expr, &mut set),
-        }
-        set
-    }
-
-    fn data(&self, expr: &Expr, wanted: bool) -> Goal {
-        match expr {
-            Expr::Unary(UnaryOp::Not, inner, _) => self.data(inner, !wanted),
-            Expr::And(parts) | Expr::Or(parts) => Goal::Junction(
-                matches!(expr, Expr::And(_)) == wanted,
-                parts.iter().map(|part| self.data(part, wanted)).collect(),
-            ),
-            _ => Goal::Atom(self.program.compiler.expr(expr), wanted, self.makers(expr, wanted)),
-        }
-    }
-
-    fn goal(&self, predicate: &Predicate, wanted: bool) -> Goal {
-        match predicate {
-            Predicate::Holds(expr) => self.data(expr, wanted),
-            Predicate::Not(inner) => self.goal(inner, !wanted),
-            Predicate::Deadlock(_) => Goal::Dead(wanted),
-            Predicate::And(parts) | Predicate::Or(parts) => Goal::Junction(
-                matches!(predicate, Predicate::And(_)) == wanted,
-                parts.iter().map(|part| self.goal(part, wanted)).collect(),
-            ),
-            Predicate::Clock(_) => unreachable!("a net has no clocks"),
-        }
-    }
-
-    /// A term has a new value to collect only once it has changed.
-    fn aim(&self, aim: &Aim) -> Result<Goal, &'static str> {
-        let term = match &aim.term {
-            Some(Term::Integer(term)) => Some(term),
-            _ => None,
-        };
-        let mut exprs = Vec::from_iter(term);
-        aim.predicate.for_each_expr(&mut |expr| exprs.push(expr));
-        let mut changers = self.none.clone();
-        if exprs.iter().any(|expr| may_fail(expr)) {
-            exprs.iter().for_each(|expr| self.add_changers(expr, &mut changers));
-            let is_plain = deadlock_signs(&aim.predicate) == (false, false);
-            return is_plain.then_some(Goal::Open(changers)).ok_or("the query may have an error");
-        }
-        let goal = self.goal(&aim.predicate, aim.wanted);
-        let Some(term) = term else { return Ok(goal) };
-        self.add_changers(term, &mut changers);
-        Ok(Goal::Junction(true, vec![goal, Goal::Open(changers)]))
-    }
-}
-
-/// Whether evaluating an expression may be an error. A sum that is too large is only a limit.
-fn may_fail(expr: &Expr) -> bool {
-    use BinaryOp::{Divide, Power, Remainder, ShiftLeft, ShiftRight};
-    let mut fails = false;
-    expr.walk(&mut |node| {
-        fails |= match node {
-            Expr::Binary(op, ..) => {
-                matches!(op, Divide | Remainder | Power | ShiftLeft | ShiftRight)
-            }
-            Expr::Load(place) => place.fixed().is_none(),
-            _ => matches!(node, Expr::Real(..) | Expr::Call(..) | Expr::Unsupported(_)),
-        }
-    });
-    fails
-}
-
-impl Goal {
-    /// Adds every transition that can change the truth of an atom in this direction.
-    fn add_all(&self, set: &mut Bits) {
-        match self {
-            Self::Atom(_, _, makers) | Self::Open(makers) => unite(set, makers),
-            Self::Junction(_, parts) => parts.iter().for_each(|part| part.add_all(set)),
-            Self::Dead(_) => {}
-        }
-    }
-
-    /// Tells whether it holds in a marking that is not dead. If not, it adds transitions to `set`
-    /// of which one must fire first, or says that the set `needs_key`.
-    fn probe(
-        &self,
-        m: &mut Machine<'_>,
-        set: &mut Bits,
-        needs_key: &mut bool,
-    ) -> Result<bool, Failed> {
-        match self {
-            Self::Atom(code, wanted, _) if code.holds(m)? == *wanted => return Ok(true),
-            Self::Atom(_, _, makers) | Self::Open(makers) => unite(set, makers),
-            Self::Dead(false) => return Ok(true),
-            Self::Dead(true) => *needs_key = true,
-            Self::Junction(true, parts) => {
-                for part in parts {
-                    if !part.probe(m, set, needs_key)? {
-                        return Ok(false);
-                    }
-                }
-                return Ok(true);
-            }
-            Self::Junction(false, parts) => {
-                let before = (set.clone(), *needs_key);
-                for part in parts {
-                    if part.probe(m, set, needs_key)? {
-                        (*set, *needs_key) = before;
-                        return Ok(true);
-                    }
-                }
-            }
-        }
-        Ok(false)
-    }
 }
 
 impl NetSets {

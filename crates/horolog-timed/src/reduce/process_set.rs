@@ -2,12 +2,16 @@
 
 use std::ops::{BitOr, BitOrAssign, Sub};
 
-const WORDS: usize = 4;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ProcessSet<const WORDS: usize>([u64; WORDS]);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct ProcessSet([u64; WORDS]);
+impl<const WORDS: usize> Default for ProcessSet<WORDS> {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
 
-impl ProcessSet {
+impl<const WORDS: usize> ProcessSet<WORDS> {
     pub const CAPACITY: usize = 64 * WORDS;
     pub const NONE: Self = Self([0; WORDS]);
 
@@ -33,7 +37,7 @@ impl ProcessSet {
     }
 
     #[inline]
-    pub fn iter(mut self) -> impl Iterator<Item = usize> {
+    pub fn iter(mut self) -> impl Iterator<Item = usize> + Clone {
         std::iter::from_fn(move || self.first().inspect(|&first| self = self - Self::of(first)))
     }
 
@@ -49,7 +53,7 @@ impl ProcessSet {
     }
 }
 
-impl BitOr for ProcessSet {
+impl<const WORDS: usize> BitOr for ProcessSet<WORDS> {
     type Output = Self;
 
     #[inline]
@@ -58,14 +62,14 @@ impl BitOr for ProcessSet {
     }
 }
 
-impl BitOrAssign for ProcessSet {
+impl<const WORDS: usize> BitOrAssign for ProcessSet<WORDS> {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }
 }
 
-impl Sub for ProcessSet {
+impl<const WORDS: usize> Sub for ProcessSet<WORDS> {
     type Output = Self;
 
     #[inline]
@@ -75,7 +79,7 @@ impl Sub for ProcessSet {
 }
 
 /// The union.
-impl FromIterator<Self> for ProcessSet {
+impl<const WORDS: usize> FromIterator<Self> for ProcessSet<WORDS> {
     #[inline]
     fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
         sets.into_iter().fold(Self::NONE, Self::bitor)
