@@ -14,7 +14,7 @@ mod threads;
 pub use bits::ones;
 pub use budget::{Budget, Limit, Stats};
 pub use emptiness::{
-    Acceptance, Emptiness, EmptinessOptions, Language, Lasso, emptiness, rising_numbers,
+    Acceptance, Emptiness, EmptinessOptions, Language, Lasso, Law, emptiness, rising_numbers,
 };
 pub use reach::{End, ReachOptions, Reached, SearchOrder, reach, reach_listing};
 pub use space::{Colours, Comparison, Equality, Explorer, Halt, Order, Path, State, StateSpace};

@@ -154,7 +154,7 @@ fn all_options() -> impl Iterator<Item = EmptinessOptions> {
 
 /// Whether the language is empty, or `None` for a run-time error. Checks whatever path there is.
 fn is_empty(graph: &Graph, acceptance: &Acceptance, options: &EmptinessOptions) -> Option<bool> {
-    match emptiness(graph, acceptance, options, &Budget::default()).0 {
+    match emptiness(graph, acceptance, None, options, &Budget::default()).0 {
         Language::Empty => Some(true),
         Language::Accepts(lasso) => {
             let (knot, _) = graph.follow(Graph::START, &lasso.stem[1..]);
@@ -201,7 +201,7 @@ fn a_spent_budget_is_never_taken_for_emptiness() {
     let budget = Budget::default();
     budget.stop(Limit::Time);
     for options in all_options() {
-        let (language, _) = emptiness(&random_case(1).0, &False, &options, &budget);
+        let (language, _) = emptiness(&random_case(1).0, &False, None, &options, &budget);
         assert_eq!(language, Language::Limit(Limit::Time));
     }
 }
@@ -237,7 +237,7 @@ fn lassos_take_shortcuts_that_the_search_did_not() {
         .flat_map(|node| [(node, (node + 1) % 300, u64::from(node == 299)), (node, 299, 0)]);
     let graph = explicit(ring, 300);
     for options in all_options() {
-        let (language, _) = emptiness(&graph, &Inf(0), &options, &Budget::default());
+        let (language, _) = emptiness(&graph, &Inf(0), None, &options, &Budget::default());
         let Language::Accepts(lasso) = language else { panic!("{language:?}") };
         assert_eq!((lasso.stem.len(), lasso.cycle.len()), (1, 2), "{options:?}");
     }
@@ -303,6 +303,6 @@ fn a_deep_cycle_is_found_long_before_reachability_would_end() {
     let tail = (2 * leaves..=end).map(|node| (node, end.min(node + 1), 1));
     let graph = explicit(tree.chain(exits).chain(tail), end + 1);
     let options = EmptinessOptions { solo_states: 10, ..EmptinessOptions::default() };
-    let (language, stats) = emptiness(&graph, &Inf(0), &options, &Budget::default());
+    let (language, stats) = emptiness(&graph, &Inf(0), None, &options, &Budget::default());
     assert!(matches!(language, Language::Accepts(_)) && stats.visited < leaves / 8, "{stats:?}");
 }

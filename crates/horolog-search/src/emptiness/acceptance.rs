@@ -25,7 +25,7 @@ fn bit(index: u32) -> Colours {
 }
 
 fn indices(colours: Colours) -> impl Iterator<Item = u32> {
-    (0..Colours::BITS).filter(move |&index| colours & bit(index) != 0)
+    crate::ones(colours).map(|index| index as u32)
 }
 
 impl Acceptance {

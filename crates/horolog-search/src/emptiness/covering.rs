@@ -3,7 +3,7 @@
 //! Every accepting run has a counterpart in that graph, which ends up in an accepting component.
 //! Such a component is real if it needs no covering edge, and otherwise only a suspect (Herbreteau,
 //! Srivathsan, Tran and Walukiewicz, "Why liveness for timed automata is hard, and what we can do
-//! about it", 2016).
+//! about it", 2016). A [`Law`] clears the suspects in which every accepting cycle breaks it.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -16,7 +16,7 @@ use super::graph::{Components, Edge, Graph, MAX_NODES};
 use super::lasso::{Region, Witness, conclude};
 use super::seeding::CycleSearch;
 use super::walk::Lost;
-use super::{Finding, Language, Problem, in_parallel};
+use super::{Acceptance, Finding, Language, Law, Problem, in_parallel};
 use crate::reach::MAX_THREADS;
 use crate::reach::Maximal;
 use crate::store::Hash;
@@ -31,33 +31,40 @@ const ROUND: usize = 8192;
 /// Decides emptiness once reachability has exhausted the space. `None` as in [`conclude`].
 pub(super) fn check(
     problem: Problem<'_>,
+    law: Option<Law<'_>>,
     maximal: &Maximal<'_>,
     options: &ReachOptions,
     stats: &mut Stats,
 ) -> Option<Language> {
-    examine(problem, maximal, options, stats).unwrap_or_else(Lost::into_language)
+    examine(problem, law, maximal, options, stats).unwrap_or_else(Lost::into_language)
 }
 
 fn examine(
     problem: Problem<'_>,
+    law: Option<Law<'_>>,
     maximal: &Maximal<'_>,
     options: &ReachOptions,
     stats: &mut Stats,
 ) -> Result<Option<Language>, Lost> {
     let Problem { acceptance, budget, .. } = problem;
-    let graph = build(problem, maximal, options)?;
+    let space = law.map_or(problem.space, |law| law.space);
+    let graph = build(Problem { space, ..problem }, maximal, options)?;
     stats.visited += maximal.len() as u64;
     let mut knots = Knots::new(&graph, &|_| true, budget);
+    let conditions = [acceptance].into_iter().chain(law.map(|law| law.condition));
+    let lawful = Acceptance::And(conditions.cloned().collect());
     let mut suspects = Vec::new();
     for component in 0..knots.components.colours.len() as u32 {
-        suspects.extend(knots.within(component, acceptance)?.map(|_| component));
+        suspects.extend(knots.within(component, &lawful)?.map(|_| component));
     }
     if suspects.is_empty() {
         return Ok(Some(Language::Empty));
     }
     if let Some(knot) = Knots::new(&graph, &|edge| !edge.is_covering(), budget).any(acceptance)? {
         let members = knot.nodes.iter().map(|&node| node as usize).collect();
-        let (stem, finding) = (maximal.path(knot.nodes[0]), Finding::Cycle(knot.colours));
+        let (infs, fins) = acceptance.atoms();
+        let (stem, finding) =
+            (maximal.path(knot.nodes[0]), Finding::Cycle(knot.colours & (infs | fins)));
         return Ok(conclude(problem, stem, finding, &Real { maximal, members }));
     }
     let components = knots.components;

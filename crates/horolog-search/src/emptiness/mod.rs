@@ -71,6 +71,16 @@ impl Default for EmptinessOptions {
     }
 }
 
+/// A condition that every infinite path of a space meets, though a path through covering states
+/// need not. So it tells some cycles that subsumption has closed from real ones.
+#[derive(Clone, Copy)]
+pub struct Law<'a> {
+    /// The same space with further colours.
+    pub space: &'a dyn StateSpace,
+    /// The condition, on those colours.
+    pub condition: &'a Acceptance,
+}
+
 /// An accepting run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lasso {
@@ -111,13 +121,14 @@ impl From<End> for Language {
 pub fn emptiness(
     space: &dyn StateSpace,
     acceptance: &Acceptance,
+    law: Option<Law<'_>>,
     options: &EmptinessOptions,
     budget: &Budget,
 ) -> (Language, Stats) {
     let acceptance = &acceptance.restrict(!0, 0);
     let mut stats = Stats::default();
     let mut run = |space: &dyn StateSpace, subsumption| {
-        decide(Problem { space, acceptance, subsumption, budget }, options, &mut stats)
+        decide(Problem { space, acceptance, subsumption, budget }, law, options, &mut stats)
     };
     let language = options.subsumption.then(|| run(space, true)).flatten();
     // Among equal states every finding can be retraced.
@@ -126,7 +137,12 @@ pub fn emptiness(
 }
 
 /// `None` if there is a finding that could not be retraced.
-fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -> Option<Language> {
+fn decide(
+    problem: Problem<'_>,
+    law: Option<Law<'_>>,
+    options: &EmptinessOptions,
+    stats: &mut Stats,
+) -> Option<Language> {
     use Emptiness::{Auto, NestedDfs, Ufscc};
     let EmptinessOptions { algorithm, threads, solo_states, terminal, .. } = *options;
     let monotone = problem.acceptance.fins() == 0;
@@ -172,7 +188,9 @@ fn decide(problem: Problem<'_>, options: &EmptinessOptions, stats: &mut Stats) -
     }
     match (reached.end, algorithm) {
         (End::Exhausted, Ufscc) => ufscc::from_maximal(problem, &maximal, threads, stats),
-        (End::Exhausted, _) => covering::check(problem, &maximal, &options, stats),
+        (End::Exhausted, _) => {
+            covering::check(problem, law.filter(|_| problem.subsumption), &maximal, &options, stats)
+        }
         (end, _) => Some(end.into()),
     }
 }

@@ -4,4 +4,5 @@ pub(crate) mod clock_bounds;
 pub(crate) mod clock_writes;
 mod counters;
 pub(crate) mod needs;
+pub(crate) mod pace;
 pub(crate) mod values;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::Instant;
 
 use horolog_model::{Diagnostic, Expr, Network, Predicate};
-use horolog_search::{Acceptance, Budget, Language, Lasso, Limit, emptiness};
+use horolog_search::{Acceptance, Budget, Language, Lasso, Law, Limit, emptiness};
 
 use super::{Cost, Finding, Options, Verdict};
 use crate::analysis::clock_bounds::Demand;
@@ -98,10 +98,12 @@ impl<'a> Checker<'a> {
         &self,
         space: Space<'_>,
         acceptance: &Acceptance,
+        law: Option<Law<'_>>,
         cost: &mut Cost,
     ) -> Result<Option<Lasso>, Setback> {
         let start = Instant::now();
-        let (language, stats) = emptiness(&space, acceptance, &self.options.emptiness, self.budget);
+        let (language, stats) =
+            emptiness(&space, acceptance, law, &self.options.emptiness, self.budget);
         cost.add(stats, start.elapsed());
         self.note_symmetry(space.system, cost);
         cost.note_use(space.system);

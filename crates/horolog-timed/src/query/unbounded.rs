@@ -95,7 +95,8 @@ impl Checker<'_> {
                 Acceptance::all_of(TICK | GOAL),
                 Acceptance::Fin(RESET.trailing_zeros()),
             ]);
-            if !forced && shadows.is_some() && self.find_lasso(space, &pumps, cost)?.is_some() {
+            if !forced && shadows.is_some() && self.find_lasso(space, &pumps, None, cost)?.is_some()
+            {
                 return if system.approximate.load(Relaxed) {
                     Err(Finding::approximate().into())
                 } else {

@@ -4,6 +4,7 @@ use horolog_search::Colours;
 use horolog_zone::{Bound, Constraint};
 
 use super::Stepper;
+use crate::program::EdgeNo;
 
 /// The colours of the steps that use one clock.
 #[derive(Clone, Copy, Default)]
@@ -26,15 +27,15 @@ impl Stepper<'_> {
         })
     }
 
-    /// The colours for the guard and the writes of the step whose updates have just run.
+    /// The colours for the edges, the guard and the writes of the step whose updates have just run.
     #[inline]
-    pub(super) fn colours_of_step(&self, guard: &[Constraint]) -> Colours {
+    pub(super) fn colours_of_step(&self, edges: &[EdgeNo], guard: &[Constraint]) -> Colours {
         if self.clock_colours.is_empty() {
             return 0;
         }
         let writes = self.m.clock_writes.iter();
-        writes.fold(self.colours_of_bounds(guard), |colours, write| {
-            colours | self.clock_colours[usize::from(write.clock)].reset
-        })
+        let resets = writes.map(|write| self.clock_colours[usize::from(write.clock)].reset);
+        let own = edges.iter().filter_map(|edge| self.edge_colours.get(edge.0 as usize)).copied();
+        resets.chain(own).fold(self.colours_of_bounds(guard), |all, colours| all | colours)
     }
 }

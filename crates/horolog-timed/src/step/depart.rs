@@ -46,7 +46,7 @@ impl Stepper<'_> {
     ) -> Result<bool, Failed> {
         let result = self.update(edges, guard).and_then(|urgent| match urgent {
             Some(urgent) => {
-                let colours = colours | self.colours_of_step(guard);
+                let colours = colours | self.colours_of_step(edges, guard);
                 self.arrive(Arrival { edges, guard, urgent, colours, tag: None }, out)
             }
             None => Ok(false),

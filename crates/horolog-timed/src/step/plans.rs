@@ -350,7 +350,7 @@ impl<'a> Stepper<'a> {
             step,
             clocks: clocks.try_into().ok(),
             is_unconditional: guard.is_empty() && details.precondition.as_deref() == Some(&[]),
-            colours: self.colours_of_step(guard),
+            colours: self.colours_of_step(edges, guard),
         };
         self.plans.all.push(plan);
         self.plans.detail_bytes += 256 + 16 * (details.cells.len() + details.edges.len());

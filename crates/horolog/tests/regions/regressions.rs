@@ -30,3 +30,30 @@ fn the_extra_clock_does_not_count_up_to_a_large_constant() {
     assert_eq!(outcome.verdict, Verdict::Violated);
     assert!(outcome.stats.visited < 1_100, "{:?}", outcome.stats);
 }
+
+/// A job that has to end soon, beside five that go round with this guard and update.
+fn jobs(round: &str) -> Model {
+    let text = format!(
+        "process Job() {{ clock x; state idle, busy {{ x <= 4 }}, done; init idle;
+             trans idle -> busy {{ assign x = 0; }}, busy -> done {{ guard x >= 1; }}; }}
+         process Other(const int[1,5] i) {{ clock y; state a, b {{ y <= 4 }}; init a;
+             trans a -> b {{ {round} }}, b -> a {{ }}; }}
+         system Job, Other;"
+    );
+    Model::parse("jobs", &text, Format::UppaalXta).unwrap()
+}
+
+#[test]
+fn cycles_that_take_time_are_no_suspects_where_a_clock_is_bounded() {
+    let mut options = Options::default();
+    (options.reductions, options.eager_threads) = (false, true);
+    options.threads = std::num::NonZero::new(1);
+    let check = |round, query| jobs(round).check([query], &options).remove(0);
+    let (paced, query) = ("guard y >= 1; assign y = 0;", "Job.busy --> Job.done");
+    let (response, all) = (check(paced, query), check(paced, "A[] true"));
+    assert_eq!(response.verdict, Verdict::Satisfied);
+    assert!(response.stats.visited < 6 * all.stats.visited, "{:?}", [response.stats, all.stats]);
+    for zeno in ["guard y > 0; assign y = 0;", "guard y >= 1;", "assign y = 0;"] {
+        assert_eq!(check(zeno, query).verdict, Verdict::Violated, "{zeno}");
+    }
+}

@@ -4,10 +4,11 @@
 //! cycle, or if time can diverge on the one that is found. Any other cycle says what to add.
 
 use horolog_model::Interval;
-use horolog_search::{Acceptance, Emptiness, Lasso, Limit};
+use horolog_search::{Acceptance, Emptiness, Lasso, Law, Limit};
 use horolog_zone::ClockBounds;
 
 use super::guessing::{Guessing, Watched};
+use super::pacing::Pacing;
 use super::ticking::Ticking;
 use super::vacuity::Rationed;
 use super::{Divergence, FIRST_OWN, Runs, STEP, TIME, Zeno};
@@ -50,17 +51,20 @@ impl Checker<'_> {
         runs: &Runs<'_>,
         cost: &mut Cost,
     ) -> Result<Option<Run>, Finding> {
+        let plain = runs.demand.needs.is_empty() && self.has_plain_clocks();
+        let orbits = &clock_orbits(self.symmetry.ok(), self.program.network);
         if runs.zeno == Zeno::Include {
+            let first = FIRST_OWN + runs.colours;
+            let pacing = plain.then(|| Pacing::new(self.program, orbits, first)).flatten();
             return persist(|| {
                 let mut system = self.system_for_runs(&runs.demand, cost)?;
                 let mode = (runs.mode)(&mut system.layout);
-                self.on_lasso(runs, (&system, &*mode), Acceptance::True, cost, |space, lasso| {
+                let graph = (&system, &*mode, pacing.as_ref());
+                self.on_lasso(runs, graph, Acceptance::True, cost, |space, lasso| {
                     shown(space, lasso, runs)
                 })
             });
         }
-        let plain = runs.demand.needs.is_empty() && self.has_plain_clocks();
-        let orbits = &clock_orbits(self.symmetry.ok(), self.program.network);
         let mut watched = match self.options.divergence {
             Divergence::Auto if plain => Some(self.watched_for_free(runs, orbits)),
             Divergence::Auto => Some(Watched::default()),
@@ -92,8 +96,7 @@ impl Checker<'_> {
     /// Pairs add no state, and spare reachability first the closer look at cycles that a bound
     /// ends. But they take colours, and the searches that know no `Fin` would never get their turn.
     fn watched_for_free(&self, runs: &Runs<'_>, orbits: &[ClockOrbit]) -> Watched {
-        let paired =
-            Watched { guessed: Default::default(), ..Watched::all(self.program) }.modulo(orbits);
+        let paired = Watched::pairs(self.program, orbits);
         let fits = paired.colours(orbits, FIRST_OWN + runs.colours).is_some();
         if fits && self.options.emptiness.algorithm == Emptiness::Auto {
             paired
@@ -114,7 +117,7 @@ impl Checker<'_> {
     fn on_lasso<T>(
         &self,
         runs: &Runs<'_>,
-        (system, mode): (&System<'_>, &dyn Mode),
+        (system, mode, pacing): (&System<'_>, &dyn Mode, Option<&Pacing>),
         more: Acceptance,
         cost: &mut Cost,
         conclude: impl FnOnce(Space<'_>, &Lasso) -> Result<T, Setback>,
@@ -125,7 +128,12 @@ impl Checker<'_> {
         let mode = rationed.as_ref().map_or(mode, |rationed| rationed);
         let space = Space { system, mode, budget: self.budget };
         let acceptance = Acceptance::And(vec![runs.acceptance.clone(), more]);
-        self.find_lasso(space, &acceptance, cost)?.map(|lasso| conclude(space, &lasso)).transpose()
+        let lawful = pacing.map(|pacing| pacing.law(mode, system));
+        let lawful = lawful.as_ref().map(|(mode, condition)| (Space { mode, ..space }, condition));
+        let law = lawful.as_ref().map(|(space, condition)| Law { space, condition });
+        self.find_lasso(space, &acceptance, law, cost)?
+            .map(|lasso| conclude(space, &lasso))
+            .transpose()
     }
 
     /// Searches the guessing graph. Unless the clocks are `plain`, none may be watched, and only
@@ -162,7 +170,7 @@ impl Checker<'_> {
             let mut system = self.system_for_runs(&runs.demand, cost)?;
             let inner = (runs.mode)(&mut system.layout);
             let mode = Guessing::new(&*inner, &colours, &system);
-            self.on_lasso(runs, (&system, &mode), mode.acceptance(), cost, conclude)
+            self.on_lasso(runs, (&system, &mode, None), mode.acceptance(), cost, conclude)
         })?;
         Ok(round.unwrap_or(Round::Settled(None)))
     }
@@ -206,7 +214,7 @@ impl Checker<'_> {
             let mode = Ticking { inner: &*inner, ticker, gate: runs.gate };
             self.on_lasso(
                 runs,
-                (&system, &mode),
+                (&system, &mode, None),
                 Acceptance::all_of(STEP | TIME),
                 cost,
                 |space, lasso| shown(space, lasso, runs),

@@ -61,6 +61,11 @@ impl Watched {
         all
     }
 
+    /// Every clock that the model bounds, as far as symmetry allows, and none in a set.
+    pub fn pairs(program: &Program<'_>, orbits: &[ClockOrbit]) -> Self {
+        Self { guessed: BTreeSet::new(), ..Self::all(program) }.modulo(orbits)
+    }
+
     /// The clocks that keep time from diverging on a cycle, or `None` if it can. There are none if
     /// the cycle allows no delay at all.
     pub fn spoiling(cycle: &[Leg]) -> Option<Self> {
@@ -124,6 +129,8 @@ impl Watched {
 pub(super) struct Guessing<'m> {
     inner: &'m dyn Mode,
     colours: &'m [ClockColours],
+    /// See [`Stepper::edge_colours`].
+    pub edge_colours: &'m [Colours],
     /// The clock of each lane. A set of them is held as their `reset` colours.
     lanes: Vec<(u16, ClockColours)>,
     lane_bits: usize,
@@ -138,7 +145,8 @@ impl<'m> Guessing<'m> {
         let hidden = lanes.iter().fold(0, |hidden, (_, clock)| {
             hidden | clock.zero | if clock.bounded == 0 { clock.reset } else { 0 }
         });
-        Self { inner, colours, lanes, lane_bits: 8 * system.kernels.lane().bytes(), hidden }
+        let lane_bits = 8 * system.kernels.lane().bytes();
+        Self { inner, colours, edge_colours: &[], lanes, lane_bits, hidden }
     }
 
     /// What a cycle must meet for time to diverge, as far as the watched clocks go.
@@ -193,7 +201,7 @@ impl<'m> Guessing<'m> {
 impl Mode for Guessing<'_> {
     fn prepare<'a>(&'a self, stepper: &mut Stepper<'a>) {
         self.inner.prepare(stepper);
-        stepper.clock_colours = self.colours;
+        (stepper.clock_colours, stepper.edge_colours) = (self.colours, self.edge_colours);
     }
 
     fn initial<'a>(

@@ -4,6 +4,7 @@ mod decomposition;
 mod divergence;
 mod guessing;
 mod haunts;
+mod pacing;
 mod product;
 mod recurrence;
 mod ticking;
