@@ -5,6 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crossbeam_utils::CachePadded;
 
+/// A thread reports its visits so many at a time.
+pub(crate) const REPORT_EVERY: u64 = 256;
+
 /// Why a search had to give up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {

@@ -117,9 +117,7 @@ impl Firing {
         let inputs = |transition: &Transition| -> Vec<usize> {
             let bits = |need: &Need| {
                 let Need { word, marked } = *need;
-                (0..64)
-                    .filter(move |bit| marked >> bit & 1 == 1)
-                    .map(move |bit| 64 * word as usize + bit)
+                ones(marked).map(move |bit| 64 * word as usize + bit)
             };
             let heavy = transition.heavy.iter().filter(|(field, _)| field.mask != 0);
             let heavy = heavy

@@ -7,7 +7,9 @@
 
 mod analysis;
 mod certificate;
+mod closure;
 mod code;
+mod cuts;
 mod entry;
 mod firing;
 mod inclusion;

@@ -12,6 +12,11 @@ use horolog_model::{ClockId, EdgeId, LocationId, ProcessId, Span};
 pub struct Time(pub(crate) RBig);
 
 impl Time {
+    /// The fraction itself.
+    pub fn exact(&self) -> &RBig {
+        &self.0
+    }
+
     /// The nearest floating-point number.
     pub fn to_f64(&self) -> f64 {
         self.0.to_f64().value()

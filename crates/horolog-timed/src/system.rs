@@ -5,11 +5,12 @@ use std::sync::atomic::AtomicBool;
 
 use horolog_model::Diagnostic;
 use horolog_search::{Comparison, Order};
-use horolog_zone::{ClockBounds, Constraint, Kernels, Lane};
+use horolog_zone::{Constraint, Kernels, Lane};
 
-use crate::analysis::clock_bounds::Demand;
-use crate::analysis::needs::{Needs, PRESENT};
+use crate::analysis::clock_bounds::{Demand, LocationNeeds};
+use crate::analysis::needs::Needs;
 use crate::code::Layout;
+use crate::cuts::{CutId, Pair, cut_ids};
 use crate::entry::{Entry, Scale};
 use crate::firing::Firing;
 use crate::program::{EdgeNo, Program};
@@ -46,17 +47,6 @@ struct Users {
     others: Vec<Column>,
 }
 
-/// The cuts on one difference of clocks, and the two cells of the key that say between which of
-/// them a zone lies: each holds a position in `cuts` from 1, or 0 for none.
-pub(crate) struct Pair {
-    pub cuts: Vec<Constraint>,
-    pub holds_cell: usize,
-    pub fails_cell: usize,
-}
-
-/// A cut, as its pair and its position there.
-pub(crate) type CutId = (u32, u32);
-
 pub(crate) struct System<'a> {
     pub program: &'a Program<'a>,
     pub layout: Layout,
@@ -91,6 +81,24 @@ pub(crate) struct System<'a> {
     pub exchanges: Option<Exchanges>,
 }
 
+/// The first lane to try, or why none will do.
+fn narrowest_lane(needs: &LocationNeeds) -> Result<Lane, String> {
+    let magnitude = needs.iter().map(Needs::magnitude).fold(0, i64::max);
+    Lane::for_constant(magnitude).ok_or_else(|| {
+        format!("a clock is compared with {magnitude}; the limit is {}", Lane::I64.max_constant())
+    })
+}
+
+/// Ranks all bounds and ceilings that occur, or says why it cannot.
+fn scale(program: &Program<'_>, needs: &LocationNeeds, demand: &Demand) -> Result<Scale, String> {
+    let bounds = needs.iter().flat_map(|needs| needs.bounds.values());
+    let constants = bounds.flat_map(|bounds| [bounds.lower, bounds.upper]);
+    let ceilings = program.locations.iter().flatten().flat_map(|at| &at.ceilings);
+    let ceilings = ceilings.chain(&demand.ceilings).map(|ceiling| ceiling.bound);
+    Scale::new(constants.collect(), ceilings.collect())
+        .ok_or_else(|| "clocks are compared with more than 2,000,000 different constants".into())
+}
+
 impl<'a> System<'a> {
     pub fn new(
         program: &'a Program<'a>,
@@ -99,67 +107,19 @@ impl<'a> System<'a> {
     ) -> Result<Self, Diagnostic> {
         let network = program.network;
         let mut needs = program.clock_facts.solve(demand)?;
-        let mut magnitude = 0;
-        let mut cuts = std::collections::BTreeSet::new();
-        for needs in needs.at.iter_mut().flatten().chain([&mut needs.everywhere]) {
-            for cut in needs.cuts.clone() {
-                needs.bound(cut.left, PRESENT);
-                needs.bound(cut.right, PRESENT);
-                magnitude = magnitude.max(cut.bound.constant().abs());
-                cuts.insert(cut);
-            }
-            for bounds in needs.bounds.values_mut() {
-                let larger = bounds.lower.max(bounds.upper);
-                magnitude = magnitude.max(larger);
-                *bounds = if demand.exact && demand.hope.is_none() {
-                    ClockBounds::both(larger)
-                } else {
-                    *bounds
-                };
-            }
-        }
-        let Some(lane) = Lane::for_constant(magnitude) else {
-            let message = format!(
-                "a clock is compared with {magnitude}; the limit is {}",
-                Lane::I64.max_constant()
-            );
-            return Err(Diagnostic::new(network.processes[0].span, message));
-        };
+        needs.iter_mut().for_each(|needs| needs.complete(demand.exact && demand.hope.is_none()));
+        let refuse = |message| Diagnostic::new(network.processes[0].span, message);
+        let lane = narrowest_lane(&needs).map_err(refuse)?;
+        let scale = scale(program, &needs, demand).map_err(refuse)?;
 
         let mut layout = Layout::new(network, &program.values, widths.elastic_bits);
         let kept = network.rules.broken_start == horolog_model::BrokenStart::Kept;
         let stuck_cell = layout.add(1 + usize::from(kept));
-        let cuts: Vec<_> = cuts.into_iter().collect();
-        let pairs: Vec<_> = (cuts.chunk_by(|a, b| (a.left, a.right) == (b.left, b.right)))
-            .map(|cuts| Pair {
-                cuts: cuts.to_vec(),
-                holds_cell: layout.add(cuts.len() + 1),
-                fails_cell: layout.add(cuts.len() + 1),
-            })
-            .collect();
-        let cut_ids = |needs: &Needs| -> Vec<CutId> {
-            let id = |cut: &Constraint| {
-                let pair = pairs.partition_point(|pair| pair.cuts[0] <= *cut) - 1;
-                (pair as u32, pairs[pair].cuts.partition_point(|known| known < cut) as u32)
-            };
-            needs.cuts.iter().map(id).collect()
-        };
+        let pairs = Pair::all(&needs, &mut layout);
+        let cut_ids = |needs: &Needs| cut_ids(&pairs, needs);
 
         // A search may watch the model with clocks of its own, numbered after the model's.
         let last = needs.everywhere.bounds.keys().last().map_or(0, |&clock| usize::from(clock));
-        let all_needs = || needs.at.iter().flatten().chain([&needs.everywhere]);
-        let constants =
-            all_needs().flat_map(|needs| needs.bounds.values()).flat_map(|b| [b.lower, b.upper]);
-        let ceilings =
-            program.locations.iter().flatten().flat_map(|at| &at.ceilings).chain(&demand.ceilings);
-        let scale =
-            Scale::new(constants.collect(), ceilings.map(|ceiling| ceiling.bound).collect());
-        let too_many = || {
-            Diagnostic::new(
-                network.processes[0].span,
-                "clocks are compared with more than 2,000,000 different constants",
-            )
-        };
         // A clock that no process cares about has the same entry whatever the stuck cell holds.
         let nobody =
             Users { first: Column { cell: stuck_cell as u32, start: 0 }, others: Vec::new() };
@@ -169,7 +129,7 @@ impl<'a> System<'a> {
             firing: Firing::new(network, &layout),
             stubborn: None,
             stuck_cell,
-            scale: scale.ok_or_else(too_many)?,
+            scale,
             users: vec![nobody; network.clocks.len().max(last) + 1],
             entries: vec![Entry::BLANK; 2],
             touched: Vec::new(),
@@ -188,24 +148,29 @@ impl<'a> System<'a> {
             approximate: AtomicBool::new(false),
             exchanges: None,
         };
-        let mut everywhere = vec![Entry::BLANK; system.users.len()];
+        system.tabulate_all(&needs, &demand.ceilings);
+        Ok(system)
+    }
+
+    /// Fills in the entries, and what each edge does to them. `ceilings` hold everywhere.
+    fn tabulate_all(&mut self, needs: &LocationNeeds, ceilings: &[Constraint]) {
+        let mut everywhere = vec![Entry::BLANK; self.users.len()];
         everywhere[0] = Entry::ZERO;
-        system.enter(&needs.everywhere, &demand.ceilings, |clock, entry| {
+        self.enter(&needs.everywhere, ceilings, |clock, entry| {
             everywhere[usize::from(clock)] = everywhere[usize::from(clock)].join(entry);
         });
         for (at, process) in needs.at.iter().zip(0..) {
-            system.tabulate(process, at, &everywhere);
+            self.tabulate(process, at, &everywhere);
         }
         for (users, entry) in
-            system.users.iter_mut().zip(everywhere).filter(|(users, _)| users.first.start == 0)
+            self.users.iter_mut().zip(everywhere).filter(|(users, _)| users.first.start == 0)
         {
-            users.first.start = system.entries.len() as u32;
-            system.entries.extend([entry; 2]);
+            users.first.start = self.entries.len() as u32;
+            self.entries.extend([entry; 2]);
         }
-        let own = |&clock: &u16| system.users[usize::from(clock)].others.is_empty();
-        let steady = |edge| system.touched(EdgeNo(edge)).iter().all(own);
-        system.steady = (0..program.edges.len() as u32).map(steady).collect();
-        Ok(system)
+        let own = |&clock: &u16| self.users[usize::from(clock)].others.is_empty();
+        let steady = |edge| self.touched(EdgeNo(edge)).iter().all(own);
+        self.steady = (0..self.program.edges.len() as u32).map(steady).collect();
     }
 
     fn enter(&self, needs: &Needs, ceilings: &[Constraint], mut add: impl FnMut(u16, Entry)) {

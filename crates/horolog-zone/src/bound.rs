@@ -102,6 +102,12 @@ impl Constraint {
         Self { left: self.right, right: self.left, bound: self.bound.complement() }
     }
 
+    /// The same bound on the clocks that `name` gives for its own.
+    #[inline]
+    pub fn renamed(self, name: impl Fn(u16) -> u16) -> Self {
+        Self { left: name(self.left), right: name(self.right), bound: self.bound }
+    }
+
     /// Its truth value, if that is the same for all valuations.
     #[inline]
     pub fn trivially(self) -> Option<bool> {

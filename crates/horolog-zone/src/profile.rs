@@ -25,7 +25,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 
 use crate::closure::{Columns, load, prefix, splat};
-use crate::lane::{Element, with_kernels};
+use crate::lane::{Element, with_element, with_kernels};
 use crate::zone::with_columns;
 use crate::{Bound, Kernels, Zone};
 
@@ -57,10 +57,16 @@ impl ClockBounds {
         Self { lower: self.lower.max(other.lower), upper: self.upper.max(other.upper) }
     }
 
+    /// The larger of its two constants.
+    #[inline]
+    pub fn largest(self) -> i64 {
+        self.lower.max(self.upper)
+    }
+
     /// Whether the clock's value matters.
     #[inline]
     pub fn is_active(self) -> bool {
-        self.lower.max(self.upper) >= 0
+        self.largest() >= 0
     }
 }
 
@@ -100,12 +106,16 @@ impl Zone {
     #[inline]
     pub fn is_greatest(&self, bounds: &[ClockBounds]) -> bool {
         self.dim > 1
-            && crate::lane::with_element!(self.kernels.lane, E => {
-              let columns = cast_slice::<_, E>(&self.blocks).chunks(self.vectors * E::LEN);
-              columns.zip(bounds).enumerate().rev().filter(|(_, (_, bounds))| bounds.upper >= 0).all(|(x, (column, _))| {
-                  let at_cap = |(y, (lane, bounds)): (usize, (&E, &ClockBounds))| y == x || y == 0 || lane.widen() >= 2 * bounds.lower + 2;
-                  column[0].bound() == Bound::ZERO && column.iter().zip(bounds).enumerate().all(at_cap)
-              })
+            && with_element!(self.kernels.lane, E => {
+                let columns = cast_slice::<_, E>(&self.blocks).chunks(self.vectors * E::LEN);
+                let columns = columns.zip(bounds).enumerate().rev();
+                columns.filter(|(_, (_, bounds))| bounds.upper >= 0).all(|(x, (column, _))| {
+                    let at_cap = |(y, (lane, bounds)): (usize, (&E, &ClockBounds))| {
+                        y == x || y == 0 || lane.widen() >= 2 * bounds.lower + 2
+                    };
+                    column[0].bound() == Bound::ZERO
+                        && column.iter().zip(bounds).enumerate().all(at_cap)
+                })
             })
     }
 

@@ -16,14 +16,15 @@ use super::graph::{Components, Edge, Graph, MAX_NODES};
 use super::lasso::{Region, Witness, conclude};
 use super::seeding::CycleSearch;
 use super::walk::Lost;
-use super::{Acceptance, Finding, Language, Law, Problem, in_parallel};
-use crate::reach::MAX_THREADS;
-use crate::reach::Maximal;
+use super::{Acceptance, Finding, Language, Law, Problem};
+use crate::reach::{MAX_THREADS, Maximal};
 use crate::store::Hash;
+use crate::threads::in_parallel;
 use crate::{Explorer, Halt, Limit, ReachOptions, State, Stats, Successors};
 
 /// The states that a thread takes at a time.
 const SLICE: usize = 64;
+/// How many successors ahead the table is prefetched.
 const LOOK_AHEAD: usize = 16;
 /// The slices for each thread in a round. Each round starts with new explorers and their caches.
 const ROUND: usize = 8192;
@@ -148,7 +149,6 @@ fn slice(
     let (mut slice, mut edges, mut ends) = (Graph::new(), Vec::new(), Vec::new());
     for number in numbers {
         problem.tick(u64::from(number) + 1)?;
-
         match explorer.expand(maximal.state(number), maximal.name(number), &mut successors) {
             Ok(()) | Err(Halt::Noted) => {}
             Err(halt) => return Err(halt.into()),

@@ -4,10 +4,12 @@ mod acceptance;
 mod couvreur;
 mod covering;
 mod emerson_lei;
+mod exact;
 mod graph;
 mod lasso;
 mod nested;
 mod numbering;
+mod problem;
 mod scouting;
 mod seeding;
 mod ufscc;
@@ -17,16 +19,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub use self::acceptance::Acceptance;
 use self::couvreur::Couvreur;
+use self::exact::Exact;
 use self::nested::Nested;
 pub use self::numbering::rising_numbers;
+use self::problem::{Fence, Finding, Problem, shuffled};
 use self::scouting::Scouted;
 use self::seeding::{Attempt, CycleSearch, Plan, attempt};
 use crate::reach::Maximal;
-use crate::store::Hash;
-use crate::{
-    Budget, Colours, Comparison, End, Equality, Explorer, Halt, Limit, Order, Path, ReachOptions,
-    SearchOrder, State, StateSpace, Stats, Successors,
-};
+use crate::{Budget, End, Limit, Path, ReachOptions, SearchOrder, StateSpace, Stats, Successors};
 
 /// Which algorithm looks for cycles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,7 +97,7 @@ pub enum Language {
     Empty,
     /// This one does.
     Accepts(Lasso),
-    /// The explorer said [`Halt::Stop`] at the end of this path.
+    /// The explorer said [`Halt::Stop`](crate::Halt::Stop) at the end of this path.
     Stopped(Path),
     /// A limit was reached.
     Limit(Limit),
@@ -113,7 +113,8 @@ impl From<End> for Language {
     }
 }
 
-/// Looks for a reachable cycle whose colours meet the acceptance condition.
+/// Looks for a reachable cycle whose colours meet the acceptance condition. A `law` may spare
+/// it some work, and does not change the answer.
 ///
 /// # Panics
 ///
@@ -188,9 +189,7 @@ fn decide(
     }
     match (reached.end, algorithm) {
         (End::Exhausted, Ufscc) => ufscc::from_maximal(problem, &maximal, threads, stats),
-        (End::Exhausted, _) => {
-            covering::check(problem, law.filter(|_| problem.subsumption), &maximal, &options, stats)
-        }
+        (End::Exhausted, _) => covering::check(problem, law, &maximal, &options, stats),
         (end, _) => Some(end.into()),
     }
 }
@@ -199,115 +198,4 @@ fn starts_transient(space: &dyn StateSpace) -> bool {
     let mut initial = Successors::new(space.key_words());
     space.explorer().initial(&mut initial).is_ok()
         && initial.iter().any(|first| space.is_transient(first.state.key))
-}
-
-/// The order in which to take so many successors: it starts anywhere, but for one `salt` always at
-/// the same. A fixed order would let the first processes starve the rest, and meet their colours late.
-#[inline]
-fn shuffled(count: usize, salt: u64) -> impl Iterator<Item = usize> {
-    let first = Hash::of(&[salt]).partition(count);
-    (0..count).map(move |step| (first + step).checked_sub(count).unwrap_or(first + step))
-}
-
-/// Runs `work` on so many threads, of which this is one, and gathers the results.
-fn in_parallel<T: Send>(threads: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    std::thread::scope(|scope| {
-        let work = &work;
-        let others: Vec<_> =
-            (1..threads).map(|index| crate::spawn(scope, move || work(index))).collect();
-        let joined = others
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        std::iter::once(work(0)).chain(joined).collect()
-    })
-}
-
-/// What every search is given.
-#[derive(Clone, Copy)]
-struct Problem<'a> {
-    space: &'a dyn StateSpace,
-    acceptance: &'a Acceptance,
-    subsumption: bool,
-    budget: &'a Budget,
-}
-
-impl<'a> Problem<'a> {
-    fn order(&self) -> Option<&'a dyn Order> {
-        self.subsumption.then(|| self.space.order())
-    }
-
-    /// Whether a successor below a member of its source's component may be skipped, if its edge
-    /// brings no new colour. More colours must never hurt, and a cycle alone must not accept.
-    fn skips_covered(&self) -> bool {
-        self.acceptance.fins() == 0 && !self.acceptance.holds(0)
-    }
-
-    /// To be called with a running count of the states that a thread has visited.
-    #[inline]
-    fn tick(&self, visited: u64) -> Result<(), Limit> {
-        const REPORT_EVERY: u64 = 256;
-        if visited.is_multiple_of(REPORT_EVERY) {
-            self.budget.add_visited(REPORT_EVERY);
-        }
-        self.budget.check()
-    }
-}
-
-/// Tells the states that a cycle search need not enter.
-type Fence<'a> = Option<&'a dyn Fn(State<'_>) -> bool>;
-
-/// Why a cycle search ends early.
-#[derive(Clone, Copy, Debug)]
-enum Finding {
-    /// A component has these accepting colours.
-    Cycle(Colours),
-    /// The explorer said [`Halt::Stop`].
-    Error,
-    Limit(Limit),
-}
-
-impl Finding {
-    #[inline]
-    fn of(expansion: Result<(), Halt>) -> Result<(), Self> {
-        match expansion {
-            Ok(()) | Err(Halt::Noted) => Ok(()),
-            Err(Halt::Stop) => Err(Self::Error),
-            Err(Halt::Limit(limit)) => Err(Self::Limit(limit)),
-        }
-    }
-}
-
-impl From<Limit> for Finding {
-    fn from(limit: Limit) -> Self {
-        Self::Limit(limit)
-    }
-}
-
-/// A space without its order.
-struct Exact<'a>(&'a dyn StateSpace);
-
-impl StateSpace for Exact<'_> {
-    fn key_words(&self) -> usize {
-        self.0.key_words()
-    }
-
-    fn order(&self) -> &dyn Order {
-        self
-    }
-
-    fn explorer(&self) -> Box<dyn Explorer + '_> {
-        self.0.explorer()
-    }
-}
-
-impl Order for Exact<'_> {
-    fn compare(&self, a: &[u64], b: &[u64]) -> Comparison {
-        Equality.compare(a, b)
-    }
-
-    /// A hash beside its complement, so that different ones are incomparable.
-    fn signature(&self, extent: &[u64]) -> u128 {
-        let Hash(hash) = Hash::of(extent);
-        u128::from(hash) << 64 | u128::from(!hash)
-    }
 }

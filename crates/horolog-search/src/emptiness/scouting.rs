@@ -36,7 +36,7 @@ impl<'a> Scouted<'a> {
     }
 
     /// Counts a batch of visits, and sends a scout if one is due.
-    fn pace(&self) -> Result<(), Halt> {
+    fn count_batch(&self) -> Result<(), Halt> {
         let visited = self.visited.fetch_add(BATCH, Relaxed) + BATCH;
         let due =
             |allowance| (1..=visited / SHARE).contains(&allowance).then(|| allowance * GROWTH);
@@ -63,7 +63,7 @@ impl StateSpace for Scouted<'_> {
     }
 
     fn explorer(&self) -> Box<dyn Explorer + '_> {
-        Box::new(Paced { scouted: self, explorer: self.problem.space.explorer(), visited: 0 })
+        Box::new(Counting { scouted: self, explorer: self.problem.space.explorer(), visited: 0 })
     }
 
     fn dictionary(&self) -> Option<&Dictionary> {
@@ -75,13 +75,13 @@ impl StateSpace for Scouted<'_> {
     }
 }
 
-struct Paced<'s, 'a> {
+struct Counting<'s, 'a> {
     scouted: &'s Scouted<'a>,
     explorer: Box<dyn Explorer + 'a>,
     visited: u64,
 }
 
-impl Explorer for Paced<'_, '_> {
+impl Explorer for Counting<'_, '_> {
     fn initial(&mut self, out: &mut Successors) -> Result<(), Halt> {
         self.explorer.initial(out)
     }
@@ -94,7 +94,7 @@ impl Explorer for Paced<'_, '_> {
     ) -> Result<(), Halt> {
         self.visited += 1;
         if self.visited.is_multiple_of(BATCH) {
-            self.scouted.pace()?;
+            self.scouted.count_batch()?;
         }
         self.explorer.expand(state, name, out)
     }

@@ -1,10 +1,10 @@
 //! Reachability with subsumption, on one thread or on many.
 
 mod batch;
+mod dives;
 mod maximal;
 mod parallel;
 mod partition;
-mod scout;
 mod trail;
 mod waiting;
 
@@ -14,6 +14,7 @@ use self::batch::Batch;
 pub(crate) use self::maximal::Maximal;
 use self::partition::{Brood, Interruption, Partition};
 use self::trail::Trail;
+use crate::budget::REPORT_EVERY;
 use crate::{Budget, Limit, Path, StateSpace, Stats};
 
 /// The most threads that a search uses.
@@ -23,9 +24,10 @@ pub(crate) const MAX_THREADS: usize = 255;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SearchOrder {
-    /// Breadth-first, until that wastes work. Then states that nothing can cover go first, and next
-    /// those that cover an expanded one, so that their successors overtake those of the smaller state (after
-    /// Herbreteau and Tran, "Improving search order for reachability testing in timed automata").
+    /// Breadth-first, until that wastes work. Then states that nothing can cover go first, and
+    /// next those that cover an expanded one, so that their successors overtake those of the smaller
+    /// state (after Herbreteau and Tran, "Improving search order for reachability testing in timed
+    /// automata").
     #[default]
     Auto,
     /// The oldest.
@@ -130,7 +132,6 @@ fn explore<'a>(
     parallel::take_over(first, space, options, budget)
 }
 
-const REPORT_EVERY: u64 = 256;
 /// Threads would only wait for each other on fewer waiting states than this.
 const WIDE: usize = 128;
 /// A model with slow steps is not small just because it has few states.

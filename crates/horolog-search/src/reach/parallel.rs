@@ -13,8 +13,10 @@ use std::time::Duration;
 
 use super::batch::Batch;
 use super::partition::{Brood, Interruption, Partition};
-use super::{MAX_THREADS, REPORT_EVERY, ReachOptions};
+use super::{MAX_THREADS, ReachOptions};
+use crate::budget::REPORT_EVERY;
 use crate::store::Antichains;
+use crate::threads::join;
 use crate::{Budget, Limit, StateSpace};
 
 /// The successors in a full batch for another thread.
@@ -72,9 +74,7 @@ pub(super) fn take_over<'a>(
                 crate::spawn(scope, move || Worker::new(shared, index, partition, inbox).run())
             })
             .collect();
-        for worker in workers {
-            done.push(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        done.extend(workers.into_iter().map(join));
     });
     (done, shared.end.into_inner().expect("workers leave only once the end is set"))
 }
@@ -106,7 +106,7 @@ struct Alarm<'a>(&'a OnceLock<Result<(), Interruption>>);
 
 impl Drop for Alarm<'_> {
     fn drop(&mut self) {
-        self.0.get_or_init(|| Err(Limit::Cancelled.into()));
+        self.0.get_or_init(|| Err(Limit::Abandoned.into()));
     }
 }
 
@@ -118,7 +118,6 @@ struct Worker<'s, 'a> {
     /// One for each thread, this one included.
     outboxes: Vec<Batch>,
     spare: Vec<Batch>,
-
     /// The highest level that it may expand without looking at the others again.
     cleared: u32,
 }

@@ -2,7 +2,7 @@
 
 use super::SearchOrder;
 use super::batch::{Batch, Offer};
-use super::scout::Scout;
+use super::dives::Diver;
 use super::trail::{Link, Node, Trail};
 use super::waiting::{Urgency, Waiting};
 use crate::store::{Antichains, Extent, Hash, Stored};
@@ -68,7 +68,7 @@ impl From<Limit> for Interruption {
 pub(crate) struct Partition<'a> {
     /// Its number among the trails.
     pub id: usize,
-    pub scout: Scout<'a>,
+    pub diver: Diver<'a>,
     pub states: Antichains<'a>,
     pub trail: Trail,
     pub waiting: Waiting,
@@ -94,7 +94,7 @@ impl<'a> Partition<'a> {
     pub fn new(id: usize, space: &'a dyn StateSpace, order: SearchOrder, dives: bool) -> Self {
         Self {
             id,
-            scout: Scout::new(space, id, dives && order == SearchOrder::Auto),
+            diver: Diver::new(space, id, dives && order == SearchOrder::Auto),
             states: Antichains::new(space),
             trail: Trail::new(),
             waiting: Waiting::new(order, space.key_words()),
@@ -169,7 +169,7 @@ impl<'a> Partition<'a> {
         brood: &mut Brood,
         (batches, ours): (&mut [Batch], usize),
     ) -> Result<(), Interruption> {
-        if self.visited >= self.scout.due {
+        if self.visited >= self.diver.due {
             self.dive(explorer)?;
         }
         let level = self.waiting.level();

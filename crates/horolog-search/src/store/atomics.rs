@@ -13,7 +13,7 @@ type Words<'a> = &'a [AtomicU64];
 
 self_cell! {
     /// Words that start as 0, on huge pages if they are many.
- pub struct Atomics {
+    pub struct Atomics {
         // Padded, as every access reads the cell and nothing written may share its cache line.
         owner: MutBorrow<CachePadded<Memory>>,
         #[covariant]

@@ -1,8 +1,7 @@
 //! A set of keys that are numbered as they come, in about six bytes more than the keys themselves.
 
 use super::Hash;
-use super::extents::same_words;
-use super::keys::home;
+use super::hash::{home, same_words};
 use super::pages::Pages;
 use crate::Limit;
 

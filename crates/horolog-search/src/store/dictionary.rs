@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use parking_lot::Mutex;
 
 use super::Hash;
-use super::extents::{same_words, spread};
+use super::hash::{same_words, spread};
 
 /// Stands for a run of words in a [`Dictionary`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashTable};
 
 use super::Hash;
 use super::arena::Arena;
+use super::hash::{same_words, spread};
 use crate::Limit;
 
 /// Names an extent. Equal extents of one table have equal names.
@@ -15,10 +16,11 @@ impl ExtentId {
     pub const EMPTY: Self = Self(0);
 }
 
-/// Runs of words with reference counts.
+/// Runs of words with reference counts. At first it holds only the empty one.
+#[derive(Default)]
 pub(crate) struct Extents {
-    /// Each extent is a header (its count above its length) and its words. Its name is 1 more than the address of the
-    /// header, so reading it costs one cache miss.
+    /// Each extent is a header (its count above its length) and its words. Its name is 1 more
+    /// than the address of the header, so reading it costs one cache miss.
     words: Arena,
     /// Names with half their hashes.
     index: HashTable<(ExtentId, u32)>,
@@ -32,11 +34,6 @@ pub(crate) struct Extents {
 const PREFETCHED: usize = 64;
 const ONE_USE: u64 = 1 << 32;
 
-/// Spreads half a hash over the bits that `HashTable` looks at.
-pub(super) fn spread(high: u32) -> u64 {
-    u64::from(high) << 32 | u64::from(high)
-}
-
 #[inline]
 fn extent(words: &Arena, id: ExtentId) -> &[u64] {
     let Some(address) = (id.0 as usize).checked_sub(1) else { return &[] };
@@ -44,29 +41,7 @@ fn extent(words: &Arena, id: ExtentId) -> &[u64] {
     &words[1..][..words[0] as u32 as usize]
 }
 
-/// Equality without a call, for runs that are nearly always equal.
-#[inline]
-pub(super) fn same_words(a: &[u64], b: &[u64]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
-}
-
-impl Default for Extents {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl Extents {
-    /// A table that holds only the empty extent.
-    pub fn new() -> Self {
-        Self {
-            words: Arena::default(),
-            index: HashTable::new(),
-            free: HashMap::new(),
-            usual_len: 0,
-        }
-    }
-
     /// About the memory in use.
     pub fn bytes(&self) -> usize {
         self.words.bytes() + 9 * self.index.capacity()

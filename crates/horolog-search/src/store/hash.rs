@@ -1,4 +1,4 @@
-//! The hash of a run of words, and which of its bits choose what.
+//! How tables find a run of words: its hash, and which bits of that choose what.
 //!
 //! It has no random seed, so that a search on one thread is the same every time.
 
@@ -55,4 +55,21 @@ impl Hash {
     pub fn segment(self, segments: usize) -> usize {
         (self.0 >> 16) as usize % segments
     }
+}
+
+/// The slot, of so many, where the search for an entry with this half of a hash starts.
+#[inline]
+pub(super) fn home(high: u32, slots: usize) -> usize {
+    ((u64::from(high) * slots as u64) >> 32) as usize
+}
+
+/// Spreads half a hash over the bits that `HashTable` looks at.
+pub(super) fn spread(high: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(high)
+}
+
+/// Equality without a call, for runs that are nearly always equal.
+#[inline]
+pub(super) fn same_words(a: &[u64], b: &[u64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Hash;
-use super::extents::same_words;
+use super::hash::{home, same_words};
 use super::pages::Pages;
 use crate::Limit;
 
@@ -39,11 +39,6 @@ impl Segment {
     fn slots(&self) -> &[Slot] {
         self.pages.words().as_chunks().0
     }
-}
-
-#[inline]
-pub(super) fn home(high: u32, slots: usize) -> usize {
-    ((u64::from(high) * slots as u64) >> 32) as usize
 }
 
 /// The first slot from the key's home on that is free or whose name `matches`.

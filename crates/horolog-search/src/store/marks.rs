@@ -78,7 +78,7 @@ fn excess(a: [u64; 2], b: [u64; 2]) -> u64 {
 
 impl<'a> Marks<'a> {
     pub fn new(key_words: usize, order: Option<&'a dyn Order>) -> Self {
-        let (keys, extents) = (Keys::new(key_words), Extents::new());
+        let (keys, extents) = (Keys::new(key_words), Extents::default());
         Self { order, keys, extents, buckets: Vec::new(), index: HashMap::new() }
     }
 

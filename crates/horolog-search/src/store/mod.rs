@@ -1,4 +1,6 @@
-//! The tables that searches keep states in. Each belongs to one thread at a time.
+//! The tables that searches keep states in.
+//!
+//! Threads share `shared`, `dictionary` and `atomics`. Each of the others belongs to one at a time.
 
 mod antichain;
 mod arena;

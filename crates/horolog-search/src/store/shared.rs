@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use prefetch_index::prefetch_index;
 
 use super::atomics::Atomics;
-use super::keys::home;
+use super::hash::home;
 use super::{ExtentId, Hash, Marks, VACANT};
 use crate::{Comparison, Limit, Order, State, Successors};
 

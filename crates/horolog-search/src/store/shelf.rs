@@ -50,7 +50,7 @@ impl<'a> Shelf<'a> {
         Self {
             order: space.order(),
             dictionary: space.dictionary(),
-            own: Extents::new(),
+            own: Extents::default(),
             comparisons: vec![0; 64],
             misses: 0,
         }

@@ -39,10 +39,30 @@ pub(crate) struct Demand {
     pub ceilings: Vec<horolog_zone::Constraint>,
 }
 
+impl Demand {
+    /// The same with a clock of the search's own, which has these bounds everywhere.
+    pub fn with_clock(&self, clock: u16, bounds: ClockBounds) -> Self {
+        let (mut demand, mut needs) = (self.clone(), Needs::default());
+        needs.bound(clock, bounds);
+        demand.needs.push((None, needs));
+        demand
+    }
+}
+
 /// The needs of each location of each process, and those that hold everywhere.
 pub(crate) struct LocationNeeds {
     pub at: Vec<Vec<Needs>>,
     pub everywhere: Needs,
+}
+
+impl LocationNeeds {
+    pub fn iter(&self) -> impl Iterator<Item = &Needs> {
+        self.at.iter().flatten().chain([&self.everywhere])
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Needs> {
+        self.at.iter_mut().flatten().chain([&mut self.everywhere])
+    }
 }
 
 struct EdgeFacts {
@@ -98,7 +118,6 @@ impl ClockFacts {
                 let source = edge.source.index();
                 add_conjuncts(&mut own[source], &edge.guard, failure_enables, values)?;
                 let writes = writes.of(&edge.update, values);
-
                 let decrements = writes.iter().any(|write| write.is_copy() && write.offset.low < 0);
                 let ceilings =
                     if decrements { ceilings(process, edge, values) } else { Vec::new() };
@@ -138,7 +157,7 @@ impl ClockFacts {
         edges.flat_map(|edge| &edge.writes)
     }
 
-    /// The largest constant that the model compares each clock with directly.
+    /// All that the model's guards and invariants compare the clocks with directly.
     pub fn constants(&self) -> Needs {
         union(self.processes.iter().flat_map(|process| &process.own))
     }
@@ -244,7 +263,7 @@ impl EdgeFacts {
         // This is what makes bounded subtraction decidable.
         for &(clock, ceiling) in &self.ceilings {
             if let Some(bounds) = needs.bounds.get_mut(&clock)
-                && bounds.lower.max(bounds.upper) > ceiling
+                && bounds.largest() > ceiling
             {
                 *bounds = ClockBounds::both(ceiling);
             }

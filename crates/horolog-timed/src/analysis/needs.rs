@@ -120,6 +120,29 @@ impl Needs {
         grown > 0 || self.cuts.len() > cuts
     }
 
+    /// The largest constant that a single clock is compared with, or 1.
+    pub fn largest_constant(&self) -> i64 {
+        self.bounds.values().map(|bounds| bounds.largest()).fold(1, i64::max)
+    }
+
+    /// The same with the constants of the cuts, whatever their sign.
+    pub fn magnitude(&self) -> i64 {
+        let cuts = self.cuts.iter().map(|cut| cut.bound.constant().abs());
+        cuts.fold(self.largest_constant(), i64::max)
+    }
+
+    /// Makes them those of a zone: it keeps the clocks of every cut, and if it is `exact`, has
+    /// equal lower and upper bounds.
+    pub fn complete(&mut self, exact: bool) {
+        for cut in self.cuts.clone() {
+            self.bound(cut.left, PRESENT);
+            self.bound(cut.right, PRESENT);
+        }
+        for bounds in self.bounds.values_mut().filter(|_| exact) {
+            *bounds = ClockBounds::both(bounds.largest());
+        }
+    }
+
     /// Those that mention a clock that may be written.
     pub fn touched_by(&self, writes: &[PossibleWrite]) -> Needs {
         let written = |clock: u16| writes.iter().any(|write| write.targets.contains(&clock));
@@ -187,4 +210,4 @@ impl Needs {
 }
 
 /// The weakest bounds that keep a clock in the zone.
-pub(crate) const PRESENT: ClockBounds = ClockBounds { lower: ClockBounds::NEVER, upper: 0 };
+const PRESENT: ClockBounds = ClockBounds { lower: ClockBounds::NEVER, upper: 0 };

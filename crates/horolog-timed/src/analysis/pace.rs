@@ -1,10 +1,11 @@
-//! The edges that wait for a clock which their process has reset since their last turn.
+//! *Paced* edges: they wait for a clock which their process has reset since their last turn.
 
 use horolog_model::{Interval, Process};
 
 use super::clock_writes::PossibleWrite;
 
-/// Finding the edges that wait for a clock takes a pass for each; so many are looked at.
+/// Finding the edges that wait for a clock takes a pass for each. A process that waits for more
+/// clocks than this counts as having no paced edge.
 const MAX_CLOCKS: usize = 16;
 
 /// Those of the `chosen` edges that lie on a cycle of them, or between two.
@@ -31,7 +32,7 @@ pub(crate) fn cyclic(process: &Process, chosen: impl Fn(usize) -> bool) -> Vec<b
     left
 }
 
-/// For each edge of a process, whether it is one of them. `writes` are those of each edge, and
+/// For each edge of a process, whether it is paced. `writes` are those of each edge, and
 /// `awaited` gives the clocks that an edge waits for.
 pub(crate) fn paced<I: Iterator<Item = u16>>(
     process: &Process,

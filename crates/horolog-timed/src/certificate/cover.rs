@@ -1,6 +1,5 @@
 //! The maximal states of a complete reachability search, kept after its end.
 
-use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -199,14 +198,8 @@ impl<'a> Collector<'a> {
         (first..cells.len()).for_each(|cell| cells[cell] = system.layout.read(key, cell));
         words.clear();
         words.extend((1..=system.clocks() as u16).map(|clock| system.entry(clock, cells).0));
-        let mut cuts = BTreeSet::new();
-        if !system.pairs.is_empty() {
-            let here = system.cuts_at.iter().zip(&cells[first..]);
-            cuts.extend(
-                here.flat_map(|(all, &at)| &all[at as usize]).chain(&system.cuts_everywhere),
-            );
-            words.extend(cuts.iter().map(|&&(pair, at)| u64::from(pair) << 32 | u64::from(at)));
-        }
+        let cuts = system.cuts_in(cells);
+        words.extend(cuts.iter().map(|&(pair, at)| u64::from(pair) << 32 | u64::from(at)));
         let number = self.frames.add(0, words);
         if let Some(&shape) = self.frame_shapes.get(number as usize) {
             return (number, shape);
@@ -215,24 +208,13 @@ impl<'a> Collector<'a> {
             let entries = (1..=system.clocks() as u16).zip(words.iter().map(|&word| Entry(word)));
             let active = entries.filter(|(_, entry)| entry.is_active());
             let clocks = active.map(|(clock, entry)| (clock, system.scale.view().bounds(entry)));
-            let cuts =
-                cuts.iter().map(|&&(pair, at)| system.pairs[pair as usize].cuts[at as usize]);
+            let cuts = cuts.iter().map(|&id| system.cut(id));
             cover.frames.push(ClockFrame { clocks: clocks.collect(), cuts: cuts.collect() });
         }
         let clocks = &cover.frames[number as usize].clocks;
         let local = |clock| clocks.partition_point(|active| active.0 <= clock) as u16;
-        let mut walls = Vec::new();
-        for pair in &system.pairs {
-            let cut = |cell: usize| (cells[cell] as usize).checked_sub(1).map(|at| pair.cuts[at]);
-            let sides = cut(pair.holds_cell)
-                .into_iter()
-                .chain(cut(pair.fails_cell).map(Constraint::complement));
-            walls.extend(sides.map(|it| Constraint {
-                left: local(it.left),
-                right: local(it.right),
-                ..it
-            }));
-        }
+        let walls = system.pairs.iter().flat_map(|pair| pair.walls(cells));
+        let walls = walls.map(|wall| wall.renamed(local)).collect();
         let bounds = [ClockBounds::ZERO].into_iter().chain(clocks.iter().map(|it| it.1)).collect();
         let shape = *self.shapes.entry(Shape { bounds, walls }).or_insert_with_key(|shape| {
             cover.shapes.push(shape.clone());

@@ -4,8 +4,8 @@ use horolog_model::{Diagnostic, Network, Predicate};
 use horolog_zone::{ClockBounds, Constraint};
 
 use crate::analysis::clock_bounds::LocationNeeds;
-use crate::analysis::needs::PRESENT;
-use crate::predicate::TestCompiler;
+use crate::analysis::needs::Needs;
+use crate::predicate::{demand_of, expressions};
 use crate::program::Program;
 
 /// What the future can tell about the clocks in a discrete state. Clocks count from 1.
@@ -33,32 +33,21 @@ impl Frames {
         predicates: &[&Predicate],
         exact: bool,
     ) -> Result<Self, Diagnostic> {
-        let mut observed = Vec::new();
-        predicates.iter().for_each(|it| it.for_each_expr(&mut |expr| observed.push(expr)));
-        let program = Program::new(network, &observed)?;
-        let mut compiler = TestCompiler::new(&program);
-        predicates.iter().try_for_each(|predicate| compiler.compile(predicate, true).map(drop))?;
-        let exact = exact || compiler.demand.exact;
-        Ok(Self { needs: program.clock_facts.solve(&compiler.demand)?, exact })
+        let program = Program::new(network, &expressions(predicates.iter().copied()))?;
+        let demand = demand_of(&program, predicates)?;
+        Ok(Self { needs: program.clock_facts.solve(&demand)?, exact: exact || demand.exact })
     }
 
     /// The frame where the processes are in these locations.
     pub fn at(&self, locations: impl Iterator<Item = usize>) -> ClockFrame {
         let mut needs = self.needs.everywhere.clone();
         self.needs.at.iter().zip(locations).for_each(|(all, at)| _ = needs.absorb(&all[at]));
-        let cuts = Vec::from_iter(needs.cuts.clone());
-        cuts.iter().flat_map(|cut| [cut.left, cut.right]).for_each(|x| _ = needs.bound(x, PRESENT));
-        let equal = |bounds: ClockBounds| ClockBounds::both(bounds.lower.max(bounds.upper));
-        let clocks = needs.bounds.into_iter();
-        let clocks = clocks.map(|(x, bounds)| (x, if self.exact { equal(bounds) } else { bounds }));
-        ClockFrame { clocks: clocks.collect(), cuts }
+        needs.complete(self.exact);
+        ClockFrame { clocks: Vec::from_iter(needs.bounds), cuts: Vec::from_iter(needs.cuts) }
     }
 
     /// The largest constant that a clock is compared with, or 1.
     pub fn largest_constant(&self) -> i64 {
-        let all = self.needs.at.iter().flatten().chain([&self.needs.everywhere]);
-        all.flat_map(|needs| needs.bounds.values())
-            .map(|it| it.lower.max(it.upper))
-            .fold(1, i64::max)
+        self.needs.iter().map(Needs::largest_constant).fold(1, i64::max)
     }
 }

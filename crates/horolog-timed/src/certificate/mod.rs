@@ -6,10 +6,3 @@ mod frames;
 pub use cover::Cover;
 pub(crate) use cover::reach_covering;
 pub use frames::{ClockFrame, Frames};
-
-impl crate::Time {
-    /// The fraction itself.
-    pub fn exact(&self) -> &dashu::rational::RBig {
-        &self.0
-    }
-}

@@ -68,9 +68,7 @@ impl<'a> Checker<'a> {
                 return Finding::shown_by(Verdict::Error(error), replay.run_to_fault()).into();
             }
             Fault::Unsupported(reason) => return reason.into(),
-            Fault::Undecided(reason) => {
-                return Finding::new(Verdict::Unknown(reason), None).into();
-            }
+            Fault::Undecided(reason) => return Finding::unknown(reason).into(),
             Fault::Limit(limit) => return limit.into(),
             Fault::NarrowLane => match replay.walker.stepper.system.kernels.lane().wider() {
                 Some(lane) => widths.lane = lane,

@@ -6,13 +6,13 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use foldhash::HashMap;
-use horolog_search::{Colours, State, StateSpace, Stats, Successors};
+use horolog_search::{Colours, State, Stats, Successors};
 
 use super::goals::Goal;
 use super::value_set::{Positions, ValueSet};
+use super::whole_graph::Transition;
 use super::{Checker, Cost, Finding, Setback};
-use crate::code::{Code, Failed, Fault};
+use crate::code::{Code, Failed};
 use crate::schedule::ClockWrite;
 use crate::space::{Mode, Space};
 use crate::step::{Stepper, Ticker};
@@ -77,7 +77,6 @@ pub(super) struct Arc {
     pub writes: Vec<ClockWrite>,
 }
 
-#[derive(Default)]
 pub(super) struct Node {
     pub arcs: Vec<Arc>,
     /// The ticker's values where the goal holds, and the clock that is asked about there.
@@ -93,35 +92,15 @@ impl Checker<'_> {
         clock: &Code,
         cost: &mut Cost,
     ) -> Result<Vec<Node>, Setback> {
-        let start = Instant::now();
-        let mut walker = space.walker();
-        let mut out = Successors::new(space.key_words());
-        let mut numbers = HashMap::<std::rc::Rc<[u64]>, usize>::default();
-        // Each state, with its parent and which of its successors it is.
-        let mut states = vec![(std::rc::Rc::<[u64]>::from([]), 0, 0)];
-        let mut nodes = Vec::<Node>::new();
-        while let Some((words, ..)) = states.get(nodes.len()).cloned() {
-            self.budget.check()?;
-            self.budget.add_visited(1);
-            let here = nodes.len();
-            let state = words
-                .split_at_checked(space.key_words())
-                .map(|(key, extent)| State { key, extent });
-            let mut node = Node::default();
-            out.clear();
-            walker.stepper.record = Some(Vec::new());
-            if let Err(fault) = walker.step(state, &mut out) {
-                let ancestors = std::iter::successors(Some(here), |&node| Some(states[node].1));
-                let mut path: Vec<_> =
-                    ancestors.take_while(|&node| node != 0).map(|node| states[node].2).collect();
-                path.reverse();
-                return Err(if let Fault::Limit(limit) = fault {
-                    limit.into()
-                } else {
-                    self.stopped(space, &path)
-                });
-            }
-            let stepper = &mut walker.stepper;
+        let (start, mut nodes) = (Instant::now(), Vec::new());
+        self.visit_whole_graph(space, |state, transitions, stepper| {
+            let arc = |Transition { step, colours, target }| Arc {
+                target,
+                colours,
+                writes: step.leg.writes,
+            };
+            let node = nodes
+                .push_mut(Node { arcs: transitions.into_iter().map(arc).collect(), goal: None });
             if state.is_some()
                 && let Ok(phases) = mode.phases(stepper)
                 && phases.hull().is_some()
@@ -129,19 +108,8 @@ impl Checker<'_> {
                 // An error here is left to the searches that follow.
                 node.goal = clock.run(&mut stepper.m).ok().map(|clock| (phases, clock as u16));
             }
-            for ((successor, step), index) in
-                out.iter().zip(stepper.record.take().unwrap_or_default()).zip(0..)
-            {
-                let words: std::rc::Rc<[u64]> =
-                    [successor.state.key, successor.state.extent].concat().into();
-                let target = *numbers.entry(words.clone()).or_insert_with(|| {
-                    states.push((words, here, index));
-                    states.len() - 1
-                });
-                node.arcs.push(Arc { target, colours: successor.colours, writes: step.leg.writes });
-            }
-            nodes.push(node);
-        }
+            Ok(())
+        })?;
         self.budget.check()?;
         cost.add(
             Stats { visited: nodes.len() as u64, stored: nodes.len() as u64 },

@@ -26,6 +26,12 @@ pub enum Verdict {
     Error(Diagnostic),
 }
 
+impl Verdict {
+    pub(super) fn of(holds: bool) -> Self {
+        if holds { Self::Satisfied } else { Self::Violated }
+    }
+}
+
 /// A verdict with the run that shows it, if one does, and with what it cost.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -69,9 +75,13 @@ impl Finding {
         }
     }
 
+    pub(super) fn unknown(reason: impl Into<String>) -> Self {
+        Self::new(Verdict::Unknown(reason.into()), None)
+    }
+
     pub(super) fn approximate() -> Self {
         let reason = "stopwatches are over-approximated, and no exact run confirms what that shows";
-        Self::new(Verdict::Unknown(reason.into()), None)
+        Self::unknown(reason)
     }
 
     pub(super) fn costing(mut self, cost: Cost) -> Self {
@@ -82,7 +92,7 @@ impl Finding {
 
 impl From<Limit> for Finding {
     fn from(limit: Limit) -> Self {
-        Self::new(Verdict::Unknown(limit.to_string()), None)
+        Self::unknown(limit.to_string())
     }
 }
 

@@ -116,7 +116,6 @@ impl Checker<'_> {
             (trigger.map(|p| compiler.compile(p, true)), compiler.compile(predicate, wanted));
         let demand = std::mem::take(&mut compiler.demand);
         let (trigger, within) = (trigger.transpose()?, within?);
-        let verdict = |holds| if holds { Verdict::Satisfied } else { Verdict::Violated };
         let zeno = self.zeno(Zeno::Include);
         let stay = Stay {
             trigger: trigger.as_ref(),
@@ -127,9 +126,9 @@ impl Checker<'_> {
             wants_run: true,
         };
         Ok(match self.confined_run(stay, demand, cost)? {
-            Some(run) => Finding::new(verdict(wanted), Some(run)),
-            None if stay.timelocks => Finding::new(verdict(!wanted), None),
-            None => self.for_lack_of_runs(verdict(!wanted), zeno, cost),
+            Some(run) => Finding::new(Verdict::of(wanted), Some(run)),
+            None if stay.timelocks => Finding::new(Verdict::of(!wanted), None),
+            None => self.for_lack_of_runs(Verdict::of(!wanted), zeno, cost),
         })
     }
 

@@ -17,6 +17,7 @@ mod symmetric;
 mod unbounded;
 mod value_set;
 mod values;
+mod whole_graph;
 mod witness;
 mod zone_graph;
 
@@ -92,12 +93,23 @@ fn answer(
     report: &mut dyn FnMut(usize, Finding),
 ) {
     let mut compiler = TestCompiler::new(checker.program);
+    answer_about_states(checker, &mut compiler, queries, report);
+    answer_about_runs(checker, &mut compiler, queries, report);
+}
+
+/// Answers `E<>`, `A[]`, `sup`, `inf` and `bounds`, which share their searches.
+fn answer_about_states(
+    checker: &Checker<'_>,
+    compiler: &mut TestCompiler<'_, '_>,
+    queries: &[(usize, &Query)],
+    report: &mut dyn FnMut(usize, Finding),
+) {
     let (mut goals, mut owners, mut value_queries) = (Vec::new(), Vec::new(), Vec::new());
     for &(index, query) in queries {
         match query {
             Query::Possibly(predicate) | Query::Invariantly(predicate) => {
                 let possibly = matches!(query, Query::Possibly(_));
-                match Goal::witness(&mut compiler, predicate, possibly) {
+                match Goal::witness(compiler, predicate, possibly) {
                     Ok(goal) => {
                         goals.push(goal);
                         owners.push((index, possibly));
@@ -114,31 +126,34 @@ fn answer(
     let witness =
         |goal: usize, outcome: Outcome, cost: Cost, report: &mut dyn FnMut(usize, Finding)| {
             let (index, possibly) = owners[goal];
-            let verdict = |holds| if holds { Verdict::Satisfied } else { Verdict::Violated };
             let finding = match outcome {
-                Outcome::Reached(run) => Finding::new(verdict(possibly), Some(*run)),
+                Outcome::Reached(run) => Finding::new(Verdict::of(possibly), Some(*run)),
                 Outcome::Collected { cover, .. } => {
-                    Finding { cover, ..Finding::new(verdict(!possibly), None) }
+                    Finding { cover, ..Finding::new(Verdict::of(!possibly), None) }
                 }
                 Outcome::Failed(finding) => finding,
             };
             report(index, finding.costing(cost));
         };
-    checker.values_beside(&mut compiler, &value_queries, goals, &witness, report);
+    checker.values_beside(compiler, &value_queries, goals, &witness, report);
+}
 
+/// Answers each of the other queries by itself.
+fn answer_about_runs(
+    checker: &Checker<'_>,
+    compiler: &mut TestCompiler<'_, '_>,
+    queries: &[(usize, &Query)],
+    report: &mut dyn FnMut(usize, Finding),
+) {
     for &(index, query) in queries {
         let (mut cost, letters) = (Cost::default(), Interest::of_queries([query]).predicates);
         let widths = checker.widths.clone();
         let (shared, checker) = (checker, Checker { letters: Some(&letters), widths, ..*checker });
         let finding = match query {
-            Query::PotentiallyAlways(p) => {
-                checker.maximal_run(&mut compiler, None, p, true, &mut cost)
-            }
-            Query::Eventually(p) => checker.maximal_run(&mut compiler, None, p, false, &mut cost),
-            Query::LeadsTo(p, q) => {
-                checker.maximal_run(&mut compiler, Some(p), q, false, &mut cost)
-            }
-            Query::Buchi(predicates) => checker.buchi(&mut compiler, predicates, &mut cost),
+            Query::PotentiallyAlways(p) => checker.maximal_run(compiler, None, p, true, &mut cost),
+            Query::Eventually(p) => checker.maximal_run(compiler, None, p, false, &mut cost),
+            Query::LeadsTo(p, q) => checker.maximal_run(compiler, Some(p), q, false, &mut cost),
+            Query::Buchi(predicates) => checker.buchi(compiler, predicates, &mut cost),
             Query::Temporal(_, _, span) | Query::Never(_, span) => {
                 Err(Diagnostic::new(*span, "this has to be turned into a claim first").into())
             }

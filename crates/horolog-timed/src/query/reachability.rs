@@ -43,9 +43,8 @@ impl Refinement {
         let mut heavy = Vec::new();
         for (anchor, needs) in &demand.needs {
             let beyond = |clock, bounds: &horolog_zone::ClockBounds| {
-                let known =
-                    constants.bounds.get(clock).map_or(-1, |known| known.lower.max(known.upper));
-                anchor.is_none() || bounds.lower.max(bounds.upper) > known
+                let known = constants.bounds.get(clock).map_or(-1, |known| known.largest());
+                anchor.is_none() || bounds.largest() > known
             };
             heavy.extend(
                 needs

@@ -43,7 +43,7 @@ struct Tally {
 
 impl Tally {
     /// Whether another search like this one would get no further.
-    fn is_empty(&self) -> bool {
+    fn is_fruitless(&self) -> bool {
         self.setback.is_none() && self.outcomes.iter().all(Option::is_none)
     }
 
@@ -127,10 +127,10 @@ impl<'a> Checker<'a> {
         tally.close(mode, exhausted, system.approximate.load(Relaxed), cover);
 
         // A representative's bounds may have overflowed where those of the state reached do not.
-        if tally.is_empty() && system.exchanges.is_some() {
+        if tally.is_fruitless() && system.exchanges.is_some() {
             tally.setback = widen();
         }
-        if tally.is_empty() {
+        if tally.is_fruitless() {
             let earlier = objections.local_time.replace("what it found could not be put in order");
             assert!(earlier.is_none(), "a search makes progress");
         } else if usage == Usage::Used || tally.outcomes.iter().any(Option::is_some) {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use horolog_model::{Diagnostic, Extremum, Place, Term};
 use horolog_search::{Acceptance, Budget, Limit};
 use horolog_zone::{Bound, ClockBounds, Constraint};
@@ -12,7 +12,7 @@ use super::goals::Goal;
 use super::value_set::{Positions, ValueSet};
 use super::values::Task;
 use super::{Checker, Cost, Finding, persist};
-use crate::analysis::needs::Needs;
+use crate::closure::closure;
 use crate::predicate::TestCompiler;
 use crate::space::Space;
 use crate::step::Ticker;
@@ -40,8 +40,7 @@ impl Checker<'_> {
             .then(|| (clocks[0], RESET));
         let period =
             writes().map(|write| write.offset.high).fold(self.largest_constant(), i64::max);
-        let ticker =
-            Ticker { clock: self.program.network.clocks.len() as u16 + 1, period, shadows };
+        let ticker = Ticker { clock: self.program.extra_clock(), period, shadows };
         let mode = Clocked { goal: &goal, ticker };
         if shadows.is_none() && self.symmetry.is_ok() {
             let reason = "a value has to be followed from clock to clock";
@@ -80,12 +79,8 @@ impl Checker<'_> {
         cost: &mut Cost,
     ) -> Result<Option<Vec<Node>>, Finding> {
         let Ticker { clock, period, shadows } = mode.ticker;
-        let (mut demand, mut needs) = (mode.goal.demand.clone(), Needs::default());
-        needs.bound(
-            clock,
-            ClockBounds { lower: period, upper: if forced { period } else { ClockBounds::NEVER } },
-        );
-        demand.needs.push((None, needs));
+        let upper = if forced { period } else { ClockBounds::NEVER };
+        let mut demand = mode.goal.demand.with_clock(clock, ClockBounds { lower: period, upper });
         demand.ceilings.extend(forced.then_some(Constraint::upper(clock, Bound::weak(period))));
         persist(|| {
             let system = self.system(&demand)?;
@@ -124,23 +119,15 @@ fn grows_on_a_cycle(nodes: &[Node], budget: &Budget) -> Result<bool, Limit> {
                 .then_some(((source, from), offset > 0 || arc.colours & TICK != 0))
         })
     };
-    let closure = |mut stack: Vec<(usize, u16)>| {
-        let mut seen = HashSet::default();
-        while let Some(next) = stack.pop() {
-            if seen.insert(next) {
-                stack.extend(sources(next).map(|(source, _)| source));
-            }
-        }
-        seen
-    };
+    let origins = |value| sources(value).map(|(source, _)| source);
     // After `n` rounds, these are the values that reach the goal by a path that grows `n` times.
     let in_goal =
         nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.goal.as_ref()?.1)));
-    let mut live = closure(in_goal.collect());
+    let mut live = closure(in_goal, origins);
     loop {
         budget.check()?;
         let growing = live.iter().flat_map(|&value| sources(value)).filter(|&(_, grows)| grows);
-        let fewer = closure(growing.map(|(source, _)| source).collect());
+        let fewer = closure(growing.map(|(source, _)| source), origins);
         if fewer.len() == live.len() {
             return Ok(!live.is_empty());
         }
@@ -159,17 +146,13 @@ fn periodic_values(
     let follow = |node: usize, colours| {
         nodes[node].arcs.iter().filter(move |arc| arc.colours & (TICK | RESET) == colours)
     };
-    let closure = |mut stack: Vec<usize>| {
-        let mut seen = std::collections::BTreeSet::new();
-        while let Some(next) = stack.pop() {
-            if seen.insert(next) {
-                stack.extend(follow(next, 0).map(|arc| arc.target));
-            }
-        }
-        Vec::from_iter(seen)
+    let until_tick = |starts: Vec<usize>| {
+        let mut all = Vec::from_iter(closure(starts, |at| follow(at, 0).map(|arc| arc.target)));
+        all.sort_unstable();
+        all
     };
     let set = (0..nodes.len()).flat_map(|node| follow(node, RESET)).map(|arc| arc.target);
-    let mut present = closure(set.chain([0]).collect());
+    let mut present = until_tick(set.chain([0]).collect());
     let (mut first_seen, mut phases) = (HashMap::default(), Vec::new());
     let start = loop {
         budget.check()?;
@@ -179,7 +162,7 @@ fn periodic_values(
         let here = phases.push_mut(ValueSet::default());
         let goals = present.iter().filter_map(|&node| nodes[node].goal.as_ref());
         goals.flat_map(|(ranges, _)| ranges.iter()).for_each(|range| here.insert(range));
-        present = closure(
+        present = until_tick(
             present.iter().flat_map(|&node| follow(node, TICK)).map(|arc| arc.target).collect(),
         );
     };

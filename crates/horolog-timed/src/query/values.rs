@@ -200,8 +200,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn largest_constant(&self) -> i64 {
-        let constants = self.program.clock_facts.constants();
-        constants.bounds.values().map(|bounds| bounds.lower.max(bounds.upper)).fold(1, i64::max)
+        self.program.clock_facts.constants().largest_constant()
     }
 
     /// The task's value, or `None` once its horizon is raised for another round.
@@ -236,10 +235,7 @@ impl Checker<'_> {
         }
         task.horizon *= if round < CYCLE_ROUND { 4 } else { 16 };
         if exact.is_none() && task.horizon > Lane::I64.max_constant() {
-            return Err(Finding::new(
-                Verdict::Unknown("the clock's values are too large to compute".into()),
-                None,
-            ));
+            return Err(Finding::unknown("the clock's values are too large to compute"));
         }
         Ok(exact.map(|values| task.spell(&values)))
     }

@@ -1,14 +1,12 @@
 //! The whole zone graph of a small network, in the user's names, for people to look at.
 
-use foldhash::HashMap;
 use horolog_model::Network;
-use horolog_search::{Budget, State, StateSpace, Successors};
+use horolog_search::Budget;
 use horolog_zone::{Bound, Zone};
 
 use super::plain::Plain;
 use super::{Checker, Finding, Options, Setback, Verdict, persist, with_checker};
 use crate::analysis::clock_bounds::Demand;
-use crate::code::Fault;
 use crate::replay::Narrator;
 use crate::run::{Move, Snapshot};
 use crate::space::Space;
@@ -47,47 +45,27 @@ impl Checker<'_> {
         // With equal bounds the zones are those of the textbook's extrapolation.
         let system = self.system(&Demand { exact: true, ..Demand::default() })?;
         let space = Space { system: &system, mode: &Plain::default(), budget: self.budget };
-        let (mut walker, mut narrator) = (space.walker(), Narrator::new(&system));
-        let mut out = Successors::new(space.key_words());
-        let mut numbers = HashMap::<Vec<u64>, usize>::default();
-        // Each state with a path to it, after one that stands before the start.
-        let mut states = vec![(Vec::new(), Vec::new())];
-        let mut nodes = Vec::new();
-        let mut next = 0;
-        while let Some((words, path)) = states.get(next).cloned() {
-            next += 1;
-            let state = words.split_at_checked(space.key_words());
-            let state = state.map(|(key, extent)| State { key, extent });
-            out.clear();
-            walker.stepper.record = Some(Vec::new());
-            match walker.step(state, &mut out) {
-                Ok(()) => {}
-                Err(Fault::Limit(limit)) => return Err(limit.into()),
-                Err(_) => return Err(self.stopped(space, &path)),
-            }
-            let targets = out.iter().zip(0..).map(|(successor, index)| {
-                let words = [successor.state.key, successor.state.extent].concat();
-                *numbers.entry(words.clone()).or_insert_with(|| {
-                    states.push((words, [&path[..], &[index]].concat()));
-                    states.len() - 2
-                })
-            });
-            let targets: Vec<_> = targets.collect();
-            if numbers.len() > most {
+        let (mut narrator, mut nodes, mut starts) = (Narrator::new(&system), Vec::new(), 0);
+        self.visit_whole_graph(space, |state, transitions, stepper| {
+            let furthest = transitions.iter().map(|one| one.target).max().unwrap_or(0);
+            if furthest > most {
                 let reason = format!("the zone graph has more than {most} states");
-                return Err(Finding::new(Verdict::Unknown(reason), None).into());
+                return Err(Finding::unknown(reason).into());
             }
-            let Some(state) = state else { continue };
-            let (discrete, stepper) = (narrator.load(state.key), &mut walker.stepper);
-            let clocks = stepper.source.frame.clocks.iter();
-            let names: Vec<_> = clocks.map(|&clock| narrator.clock_name(clock)).collect();
-            let steps = stepper.record.iter().flatten().map(|step| match &step.kind {
-                StepKind::Edges(edges) => narrator.moves(edges),
-                _ => Vec::new(),
+            let Some(state) = state else {
+                starts = furthest;
+                return Ok(());
+            };
+            let (discrete, clocks) = (narrator.load(state.key), &stepper.source.frame.clocks);
+            let names: Vec<_> = clocks.iter().map(|&clock| narrator.clock_name(clock)).collect();
+            let steps = transitions.iter().map(|one| match &one.step.kind {
+                StepKind::Edges(edges) => (narrator.moves(edges), one.target - 1),
+                _ => (Vec::new(), one.target - 1),
             });
-            let (steps, zone) = (steps.zip(targets).collect(), conjuncts(&stepper.zone, &names));
-            nodes.push(ZoneNode { discrete, zone, initial: path.len() == 1, steps });
-        }
+            let (steps, zone) = (steps.collect(), conjuncts(&stepper.zone, &names));
+            nodes.push(ZoneNode { discrete, zone, initial: nodes.len() < starts, steps });
+            Ok(())
+        })?;
         Ok(nodes)
     }
 }

@@ -6,6 +6,7 @@ use super::footprint::Survey;
 use super::restore::restore;
 use super::{Reduction, Reductions, Usage, dead_variables, slicing};
 use crate::analysis::values::Values;
+use crate::predicate::expressions;
 use crate::query::Finding;
 
 /// What the queries on one network look at.
@@ -48,9 +49,7 @@ impl<'q> Interest<'q> {
 
     /// That of an automaton with these propositions.
     pub fn of_letters(propositions: &'q [Predicate]) -> Self {
-        let mut observed = Vec::new();
-        propositions.iter().for_each(|p| p.for_each_expr(&mut |expr| observed.push(expr)));
-        let predicates = propositions.iter().collect();
+        let (predicates, observed) = (propositions.iter().collect(), expressions(propositions));
         Self { predicates, terms: Vec::new(), observed, counts_steps: true }
     }
 }

@@ -10,7 +10,7 @@ use horolog_zone::Constraint;
 
 use crate::analysis::values::Values;
 use crate::code::{Compiler, Layout, Machine};
-use crate::replay::{assignment, describe_move, describe_variable};
+use crate::replay::{assignment, describe_move, describe_state, describe_variable};
 use crate::run::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};
 
 /// A loop is unrolled until all variables repeat, but not beyond so many steps.
@@ -73,16 +73,7 @@ impl<'a> Restorer<'a> {
     }
 
     fn snapshot(&self) -> Snapshot {
-        let processes = self.network.processes.iter().zip(&self.locations);
-        let cells = self.network.cells.iter().zip(&self.m.cells);
-        Snapshot {
-            locations: processes
-                .map(|(process, at)| assignment(&process.name, &process.locations[at.index()].name))
-                .collect(),
-            location_ids: self.locations.clone(),
-            variables: cells.filter_map(|(cell, &value)| describe_variable(cell, value)).collect(),
-            clocks: (1..self.clocks.len()).map(|clock| self.clock(clock)).collect(),
-        }
+        describe_state(self.network, self.locations.clone(), &self.m.cells, &self.clocks)
     }
 
     fn channel(&mut self, part: Part) -> Option<usize> {

@@ -19,6 +19,7 @@ use horolog_model::{
 
 use super::Interest;
 use super::footprint::{Footprint, Survey};
+use crate::closure::closure;
 
 /// Something that may come to matter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,13 +49,7 @@ impl Influence {
     }
 
     fn relevant(mut self) -> foldhash::HashSet<Item> {
-        let mut found = foldhash::HashSet::default();
-        while let Some(item) = self.roots.pop() {
-            if found.insert(item) {
-                self.roots.extend(self.needs.remove(&item).into_iter().flatten());
-            }
-        }
-        found
+        closure(self.roots, |item| self.needs.remove(&item).unwrap_or_default())
     }
 }
 

@@ -1,11 +1,13 @@
 //! From a path that a search has found to a concrete run.
 
+mod describe;
 mod narrate;
 
 use horolog_search::{Budget, Lasso, Limit, State, StateSpace, Successors};
 use horolog_zone::{Constraint, Kernels, Lane, Zone};
 
-pub(crate) use self::narrate::{Narrator, assignment, describe_move, describe_variable};
+pub(crate) use self::describe::{assignment, describe_move, describe_state, describe_variable};
+pub(crate) use self::narrate::Narrator;
 use crate::code::Fault;
 use crate::reduce::symmetry::Unfolding;
 use crate::run::{Ending, Run};
@@ -161,7 +163,6 @@ pub(crate) fn lasso_run(
     match replay.steps.last().map(|step| &step.kind) {
         Some(StepKind::Idle) => replay.run_to([].into_iter(), Ending::Idle),
         Some(StepKind::Timelock) if untimed => replay.run_to([].into_iter(), Ending::Dead),
-
         Some(StepKind::Timelock) => {
             let Some(exact) = replay.exact_zone() else { return Ok(None) };
             let mut deadlocks = replay.deadlocks(&exact);

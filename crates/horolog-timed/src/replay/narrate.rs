@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use dashu::rational::RBig;
-use horolog_model::{Action, Cell, CellKind, ClockId, LocationId, Network, ProcessId, Storage};
+use horolog_model::{ClockId, LocationId, Network};
 use horolog_zone::Constraint;
 
+use super::describe::{assignment, describe_move, describe_state, describe_variable};
 use crate::code::Machine;
 use crate::program::EdgeNo;
 use crate::run::{Assignment, Ending, Move, Run, RunStep, Snapshot, Time};
@@ -18,47 +19,6 @@ pub(crate) struct Narrator<'a> {
     system: &'a System<'a>,
     network: &'a Network,
     m: Machine<'a>,
-}
-
-pub(crate) fn assignment(name: &str, value: impl ToString) -> Assignment {
-    Assignment { name: name.to_owned(), value: value.to_string() }
-}
-
-/// A variable of the model's state with its value; `None` for any other cell.
-pub(crate) fn describe_variable(cell: &Cell, value: i64) -> Option<Assignment> {
-    matches!(cell.storage, Storage::State | Storage::Meta).then(|| match cell.kind {
-        CellKind::Boolean => assignment(&cell.name, value != 0),
-        CellKind::Real => assignment(&cell.name, f64::from_bits(value as u64)),
-        _ => assignment(&cell.name, value),
-    })
-}
-
-/// An edge of a process, with the address of its channel if it has one.
-pub(crate) fn describe_move(
-    network: &Network,
-    (owner, index): (usize, usize),
-    channel: Option<usize>,
-) -> Move {
-    let process = &network.processes[owner];
-    let edge = &process.edges[index];
-    let channel = |mark: char| Some(format!("{}{mark}", network.cells[channel?].name));
-    Move {
-        process: process.name.clone(),
-        source: process.locations[edge.source.index()].name.clone(),
-        target: process.locations[edge.target.index()].name.clone(),
-        label: match edge.action {
-            Action::Internal => None,
-            Action::Send(_) => channel('!'),
-            Action::Receive(_) => channel('?'),
-            Action::Event(event) => Some(network.events[event.index()].clone()),
-        },
-        selected: edge.selected.iter().map(|(name, value)| assignment(name, value)).collect(),
-        edge: index,
-        process_id: ProcessId::new(owner),
-        source_id: edge.source,
-        target_id: edge.target,
-        span: edge.span,
-    }
 }
 
 impl<'a> Narrator<'a> {
@@ -93,20 +53,10 @@ impl<'a> Narrator<'a> {
     }
 
     pub fn snapshot(&self, clocks: &[RBig]) -> Snapshot {
-        let cells = &self.m.cells[self.system.program.location_cell(0)..];
-        let processes = self.network.processes.iter().zip(cells);
-        Snapshot {
-            location_ids: processes.clone().map(|(_, &at)| LocationId(at as u32)).collect(),
-            locations: processes
-                .map(|(p, &at)| assignment(&p.name, &p.locations[at as usize].name))
-                .collect(),
-            variables: (0..self.network.cells.len())
-                .filter_map(|cell| self.variable(cell))
-                .collect(),
-            clocks: (1..clocks.len() as u16)
-                .filter_map(|clock| self.clock(clock, clocks))
-                .collect(),
-        }
+        let locations = self.m.cells[self.system.program.location_cell(0)..].iter();
+        let locations = locations.take(self.network.processes.len());
+        let locations = locations.map(|&at| LocationId(at as u32)).collect();
+        describe_state(self.network, locations, &self.m.cells, clocks)
     }
 
     /// Edges that start in the present state.

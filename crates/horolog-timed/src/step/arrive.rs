@@ -17,7 +17,6 @@ use crate::schedule::{ClockWrite, Leg};
 pub(super) struct Arrival<'m> {
     pub edges: &'m [EdgeNo],
     pub guard: &'m [Constraint],
-
     /// The processes in urgent locations.
     pub urgent: i32,
     pub colours: Colours,

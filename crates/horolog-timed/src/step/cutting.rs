@@ -7,25 +7,10 @@ use super::arrive::Arrival;
 use super::confine::time_axes;
 use super::pieces::{Axis, slice};
 use crate::code::{Failed, Fault};
+use crate::cuts::CutId;
 use crate::predicate::Formula;
-use crate::system::CutId;
 
 impl Stepper<'_> {
-    /// The cuts that matter in the machine's state, sorted.
-    fn active_cuts(&self) -> Vec<CutId> {
-        let system = self.system;
-        let mut cuts = system.cuts_everywhere.clone();
-        if !system.pairs.is_empty() {
-            let locations = &self.m.cells[system.program.location_cell(0)..];
-            cuts.extend(
-                system.cuts_at.iter().zip(locations).flat_map(|(all, &at)| &all[at as usize]),
-            );
-            cuts.sort_unstable();
-            cuts.dedup();
-        }
-        cuts
-    }
-
     /// Emits `next` in pieces, none of which straddles a diagonal cut or leaves the confinement.
     pub(super) fn emit_slices(
         &mut self,
@@ -34,11 +19,9 @@ impl Stepper<'_> {
         out: &mut Successors,
     ) -> Result<(), Failed> {
         let system = self.system;
-        let cuts = self.active_cuts();
+        let cuts = system.cuts_in(&self.m.cells);
         let groups: Vec<_> = cuts.chunk_by(|a, b| a.0 == b.0).collect();
-        let cut = |&(pair, at): &CutId| {
-            self.target.frame.localise(system.pairs[pair as usize].cuts[at as usize])
-        };
+        let cut = |&id: &CutId| self.target.frame.localise(system.cut(id));
         let mut axes: Vec<_> =
             groups.iter().map(|group| Axis(group.iter().map(cut).collect())).collect();
         axes.extend(time_axes(within));

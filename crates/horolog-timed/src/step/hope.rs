@@ -46,7 +46,7 @@ impl Stepper<'_> {
     ) -> Result<(), Failed> {
         // Stubborn sets choose among moves without picking any, and would leave another state's.
         self.plans.picks.clear();
-        self.plans.drop_picks();
+        self.plans.forget_if_full();
         self.wants_enablings = false;
         let result = self.successors(colours, out);
         self.wants_enablings = true;

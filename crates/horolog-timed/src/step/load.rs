@@ -1,7 +1,6 @@
 //! Making a stored state the one that steps start from.
 
 use horolog_search::{Name, State};
-use horolog_zone::Constraint;
 
 use super::Stepper;
 
@@ -39,12 +38,7 @@ impl Stepper<'_> {
         self.zone.read_profile(&self.source.frame.bounds, profile);
         // A profile forgets which side of a diagonal its zone is on; the key remembers.
         for pair in &self.system.pairs {
-            let cut =
-                |cell: usize| (self.m.cells[cell] as usize).checked_sub(1).map(|at| pair.cuts[at]);
-            for wall in cut(pair.holds_cell)
-                .into_iter()
-                .chain(cut(pair.fails_cell).map(Constraint::complement))
-            {
+            for wall in pair.walls(&self.m.cells) {
                 let non_empty = self.zone.constrain(&[self.shape.localise(wall)]);
                 debug_assert!(non_empty || self.zone.overflowed());
             }

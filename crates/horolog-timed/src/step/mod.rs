@@ -10,6 +10,7 @@ mod crowd;
 mod cutting;
 mod deadlock;
 mod depart;
+mod finder;
 mod follow;
 mod hope;
 mod journal;
@@ -34,10 +35,11 @@ pub(crate) use self::answers::Knowledge;
 pub(crate) use self::clock_colours::ClockColours;
 use self::crowd::Crowd;
 pub(crate) use self::deadlock::Deadlocks;
+use self::finder::{Finder, Partial};
 pub(crate) use self::hope::Hope;
 pub(crate) use self::journal::{Journal, Taken};
 use self::memo::Memo;
-use self::moves::{Finder, Moves, Partial};
+use self::moves::Moves;
 pub(crate) use self::pieces::Conjunctions;
 use self::pieces::outside;
 use self::plans::Plans;
@@ -127,7 +129,6 @@ pub(crate) struct Stepper<'a> {
     memo: Memo<'a>,
     plans: Plans,
     routes: Routes,
-
     crowd: Crowd<'a>,
     local_guard: Vec<Constraint>,
     moves: Moves,
@@ -170,7 +171,6 @@ impl<'a> Stepper<'a> {
             memo: Memo::new(&system.knowledge, budget),
             plans: Plans::default(),
             routes: Routes::default(),
-
             crowd: Crowd::new(system.program),
             local_guard: Vec::new(),
             moves: Moves::default(),
@@ -236,7 +236,7 @@ impl<'a> Stepper<'a> {
             self.moves = moves;
             return result;
         }
-        self.plans.drop_picks();
+        self.plans.forget_if_full();
         self.pick_moves()?;
         if self.twins.exist() {
             self.follow_picks_sparing(colours, out)

@@ -149,9 +149,9 @@ impl Plans {
         }
     }
 
-    /// Tidies up once the picks are no longer needed.
+    /// Forgets all plans if they take too much room. No pick may be in use.
     #[inline(always)]
-    pub fn drop_picks(&mut self) {
+    pub fn forget_if_full(&mut self) {
         if std::mem::take(&mut self.has_grown)
             && self.forest.bytes() + self.detail_bytes > MAX_BYTES
         {
@@ -163,7 +163,7 @@ impl Plans {
 impl<'a> Stepper<'a> {
     /// Lists the moves of the loaded state in `plans.picks`, in the order of [`Finder::find`].
     ///
-    /// [`Finder::find`]: super::moves::Finder::find
+    /// [`Finder::find`]: super::finder::Finder::find
     #[inline(always)]
     pub(super) fn pick_moves(&mut self) -> Result<(), Failed> {
         let program = self.system.program;

@@ -52,8 +52,8 @@ impl Stepper<'_> {
     fn on_bounds(&mut self) -> Result<SmallVec<[u32; 16]>, Failed> {
         let (mut found, mut atoms) = (SmallVec::new(), std::mem::take(&mut self.spare));
         for (location, process) in self.crowd.current.iter().zip(0..) {
-            atoms.clone_from(&location.ceilings);
-            location.invariant.run(&mut self.m, &mut atoms, &mut Vec::new())?;
+            atoms.clear();
+            location.list_invariant(&mut self.m, &mut atoms)?;
             if atoms.iter().any(|&atom| self.sits_on(self.shape.localise(atom))) {
                 found.push(process);
             }

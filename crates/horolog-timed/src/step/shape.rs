@@ -35,14 +35,13 @@ impl Frame {
 
     /// A constraint on active clocks, in local numbers.
     pub fn localise(&self, atom: Constraint) -> Constraint {
-        let local =
-            |clock| self.position(clock).expect("the analysis keeps compared clocks active");
-        Constraint { left: local(atom.left), right: local(atom.right), bound: atom.bound }
+        atom.renamed(|clock| {
+            self.position(clock).expect("the analysis keeps compared clocks active")
+        })
     }
 
     pub fn globalise(&self, atom: Constraint) -> Constraint {
-        let global = |clock: u16| self.clocks[usize::from(clock)];
-        Constraint { left: global(atom.left), right: global(atom.right), bound: atom.bound }
+        atom.renamed(|clock| self.clocks[usize::from(clock)])
     }
 }
 

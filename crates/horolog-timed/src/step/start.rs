@@ -96,9 +96,8 @@ impl Stepper<'_> {
     fn broken_invariant(&mut self) -> Result<horolog_model::Span, Failed> {
         let program = self.system.program;
         for (process, index) in program.network.processes.iter().zip(0..) {
-            let code = program.location(index, &self.m.cells);
-            let mut atoms = code.ceilings.clone();
-            let holds = code.invariant.run(&mut self.m, &mut atoms, &mut Vec::new())?;
+            let (code, mut atoms) = (program.location(index, &self.m.cells), Vec::new());
+            let holds = code.list_invariant(&mut self.m, &mut atoms)?;
             if !holds || atoms.iter().any(|atom| atom.bound < horolog_zone::Bound::ZERO) {
                 return Ok(
                     process.locations[self.m.cells[program.location_cell(index)] as usize].span

@@ -16,9 +16,10 @@ use crossbeam_utils::CachePadded;
 use self::union_find::{MAX_WORKERS, Sets};
 use self::worker::Worker;
 use super::lasso::{Region, Witness, conclude};
-use super::{Finding, Language, Problem, in_parallel};
+use super::{Finding, Language, Problem};
 use crate::reach::Maximal;
 use crate::store::{SharedId, SharedStates};
+use crate::threads::in_parallel;
 use crate::{Path, State, Stats, Successors};
 
 /// Searches the whole space. `None` as in [`conclude`].

@@ -124,7 +124,7 @@ impl<'s, 'a> Worker<'s, 'a> {
             let colours = self.colours.pop_if(|_| task & COLOURED != 0).unwrap_or(0);
             self.follow(id(task), colours)?;
         }
-        Err(Limit::Cancelled.into())
+        Err(Limit::Abandoned.into())
     }
 
     fn follow(&mut self, target: SharedId, colours: Colours) -> Result<(), Finding> {

@@ -7,12 +7,12 @@ use horolog_model::Interval;
 use horolog_search::{Acceptance, Emptiness, Lasso, Law, Limit};
 use horolog_zone::ClockBounds;
 
-use super::guessing::{Guessing, Watched};
+use super::guessing::Guessing;
 use super::pacing::Pacing;
+use super::rationed::Rationed;
 use super::ticking::Ticking;
-use super::vacuity::Rationed;
+use super::watched::Watched;
 use super::{Divergence, FIRST_OWN, Runs, STEP, TIME, Zeno};
-use crate::analysis::needs::Needs;
 use crate::query::{Checker, Cost, Finding, Setback, Verdict, persist};
 use crate::reduce::symmetry::{ClockOrbit, clock_orbits};
 use crate::replay::{Replay, lasso_run};
@@ -181,9 +181,7 @@ impl Checker<'_> {
     fn tick(&self, runs: &Runs<'_>, cost: &mut Cost) -> Result<Option<Run>, Finding> {
         let mut all = self.program.clock_facts.constants();
         runs.demand.needs.iter().for_each(|(_, needs)| _ = all.absorb(needs));
-        let bounds = all.bounds.values().map(|bounds| bounds.lower.max(bounds.upper));
-        let cuts = all.cuts.iter().map(|cut| cut.bound.constant().abs());
-        let largest = bounds.chain(cuts).fold(1, i64::max);
+        let largest = all.magnitude();
         if largest > 1 {
             let ration =
                 runs.ration.unwrap_or(u64::MAX).min(cost.stats.visited + SHORT_PERIOD_RATION);
@@ -203,11 +201,9 @@ impl Checker<'_> {
         runs: &Runs<'_>,
         cost: &mut Cost,
     ) -> Result<Option<Run>, Finding> {
-        let clock = self.program.network.clocks.len() as u16 + 1;
-        let ticker = Ticker { clock, period, shadows: None };
-        let (mut demand, mut needs) = (runs.demand.clone(), Needs::default());
-        needs.bound(clock, ClockBounds { lower: ticker.period, upper: ClockBounds::NEVER });
-        demand.needs.push((None, needs));
+        let ticker = Ticker { clock: self.program.extra_clock(), period, shadows: None };
+        let bounds = ClockBounds { lower: period, upper: ClockBounds::NEVER };
+        let demand = runs.demand.with_clock(ticker.clock, bounds);
         persist(|| {
             let mut system = self.system_for_runs(&demand, cost)?;
             let inner = (runs.mode)(&mut system.layout);

@@ -2,6 +2,8 @@
 
 use horolog_model::{Expr, Network, Predicate, ProcessId};
 
+use crate::closure::closure;
+
 /// Locations of one process.
 pub(super) struct Haunt {
     pub process: ProcessId,
@@ -35,15 +37,10 @@ impl Haunt {
                 let ends = [edge.source.index(), edge.target.index()];
                 next[ends[from]].push(ends[1 - from]);
             }
-            let (mut seen, mut stack) = (vec![false; next.len()], goals.clone());
-            while let Some(location) = stack.pop() {
-                if !std::mem::replace(&mut seen[location], true) {
-                    stack.extend(&next[location]);
-                }
-            }
-            seen
+            closure(goals.iter().copied(), |at| std::mem::take(&mut next[at]))
         });
-        let locations = after.iter().zip(before).map(|(&after, before)| after && before).collect();
+        let is_between = |at| after.contains(&at) && before.contains(&at);
+        let locations = (0..automaton.locations.len()).map(is_between).collect();
         Some(Self { process, locations })
     }
 }

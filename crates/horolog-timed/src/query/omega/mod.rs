@@ -6,9 +6,11 @@ mod guessing;
 mod haunts;
 mod pacing;
 mod product;
+mod rationed;
 mod recurrence;
 mod ticking;
 mod vacuity;
+mod watched;
 
 use horolog_model::symmetry::Observation;
 use horolog_model::{Network, Predicate};

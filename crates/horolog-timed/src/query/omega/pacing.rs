@@ -7,7 +7,8 @@
 use horolog_search::{Acceptance, Colours};
 use horolog_zone::{Bound, Constraint};
 
-use super::guessing::{Guessing, Watched};
+use super::guessing::Guessing;
+use super::watched::Watched;
 use crate::analysis::clock_writes::ClockWrites;
 use crate::analysis::pace::paced;
 use crate::program::Program;

@@ -6,13 +6,14 @@
 
 use std::sync::{OnceLock, RwLock};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use horolog_omega::{Automaton, Edge, StateId, Strength};
 use horolog_search::{Acceptance, Colours, State, Successors};
 use smallvec::{SmallVec, smallvec};
 
 use super::{END, FIRST_OWN, Runs, STEP, Zeno};
 use crate::analysis::clock_bounds::Demand;
+use crate::closure::closure;
 use crate::code::{Failed, Layout};
 use crate::predicate::Test;
 use crate::query::{Checker, Cost, Finding};
@@ -70,12 +71,10 @@ impl<'p> Product<'p> {
     /// The propositions that can still matter in this state. Others may not even have a value.
     fn read_from(&self, start: StateId) -> &[usize] {
         self.read_later[start.index()].get_or_init(|| {
-            let (mut seen, mut waiting) = (HashSet::from_iter([start]), vec![start]);
+            let targets = |state| self.automaton.edges(state).iter().map(|edge| edge.target);
             let mut is_read = vec![false; self.tests.len()];
-            while let Some(state) = waiting.pop() {
+            for state in closure([start], targets) {
                 self.read[state.index()].iter().for_each(|&index| is_read[index] = true);
-                let targets = self.automaton.edges(state).iter().map(|edge| edge.target);
-                waiting.extend(targets.filter(|&target| seen.insert(target)));
             }
             (0..is_read.len()).filter(|&index| is_read[index]).collect()
         })

@@ -1,19 +1,13 @@
 //! Noticing that a verdict holds only because the model has no run that counts.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
-use horolog_search::{Emptiness, Halt, Limit, State, Successors};
+use horolog_search::Emptiness;
 
 use super::Zeno;
 use crate::analysis::clock_bounds::Demand;
-use crate::code::Failed;
 use crate::predicate::Test;
 use crate::query::maximal::Stay;
 use crate::query::{Checker, Cost, Finding, Options, Verdict};
 use crate::run::Run;
-use crate::space::Mode;
-use crate::step::Stepper;
-use crate::system::System;
 
 /// The look for any run at all may visit so many states more than twice the query's own.
 const RATION: u64 = 10_000;
@@ -25,54 +19,6 @@ pub struct Warning {
     pub text: String,
     /// A run that shows how.
     pub run: Option<Run>,
-}
-
-/// A mode that gives up after so many states.
-pub(super) struct Rationed<'m> {
-    inner: &'m dyn Mode,
-    ration: u64,
-    visited: AtomicU64,
-}
-
-impl<'m> Rationed<'m> {
-    pub fn new(inner: &'m dyn Mode, ration: u64) -> Self {
-        Self { inner, ration, visited: 0.into() }
-    }
-}
-
-impl Mode for Rationed<'_> {
-    fn prepare<'a>(&'a self, stepper: &mut Stepper<'a>) {
-        self.inner.prepare(stepper);
-    }
-
-    fn initial<'a>(
-        &'a self,
-        stepper: &mut Stepper<'a>,
-        out: &mut Successors,
-    ) -> Result<(), Failed> {
-        self.inner.initial(stepper, out)
-    }
-
-    fn expand<'a>(
-        &'a self,
-        stepper: &mut Stepper<'a>,
-        state: State<'_>,
-        out: &mut Successors,
-    ) -> Result<(), Failed> {
-        self.inner.expand(stepper, state, out)
-    }
-
-    fn inspect(&self, _: &mut Stepper<'_>) -> Result<(), Halt> {
-        if self.visited.fetch_add(1, Relaxed) < self.ration {
-            Ok(())
-        } else {
-            Err(Limit::Abandoned.into())
-        }
-    }
-
-    fn is_transient(&self, system: &System<'_>, key: &[u64]) -> bool {
-        self.inner.is_transient(system, key)
-    }
 }
 
 impl Checker<'_> {

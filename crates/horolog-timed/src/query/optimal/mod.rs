@@ -21,9 +21,8 @@ use super::plain::Plain;
 use super::value_set::Positions;
 use super::witness::witness;
 use super::{Checker, Finding, Options, Setback, Verdict, Warning, persist, with_checker};
-use crate::analysis::needs::Needs;
 use crate::code::{Failed, Fault};
-use crate::predicate::{Formula, TestCompiler};
+use crate::predicate::{Formula, TestCompiler, expressions};
 use crate::replay::Replay;
 use crate::run::{Ending, Run, Time};
 use crate::space::Space;
@@ -84,8 +83,7 @@ fn best_run(
     if trace == Trace::Fastest && time == Time::default() {
         return Ok(None);
     }
-    let mut observed = Vec::new();
-    predicate.for_each_expr(&mut |expr| observed.push(expr));
+    let observed = expressions([predicate]);
     let options = Options { reductions: false, ..Options::default() };
     let result = with_checker(network, &observed, &options, budget, |checker| {
         let goal = Goal::witness(&mut TestCompiler::new(checker.program), predicate, wanted)?;
@@ -134,14 +132,14 @@ impl Checker<'_> {
         goal: &Goal,
         horizon: Option<i64>,
     ) -> Result<(Run, Option<Warning>), Setback> {
-        let clock = horizon.map(|_| self.program.network.clocks.len() as u16 + 1);
-        let mut demand = goal.demand.clone();
-        if let Some((clock, upper)) = clock.zip(horizon) {
+        let clock = horizon.map(|_| self.program.extra_clock());
+        let demand = match clock.zip(horizon) {
             // With an upper bound alone, a state covers those that are like it but later.
-            let mut needs = Needs::default();
-            needs.bound(clock, ClockBounds { lower: ClockBounds::NEVER, upper });
-            demand.needs.push((None, needs));
-        }
+            Some((clock, upper)) => {
+                goal.demand.with_clock(clock, ClockBounds { lower: ClockBounds::NEVER, upper })
+            }
+            None => goal.demand.clone(),
+        };
         let system = self.system(&demand)?;
         let deadlocks = goal.asks_deadlock();
         let mode = Plain { deadlocks, reads_clocks: !goal.demand.needs.is_empty() };

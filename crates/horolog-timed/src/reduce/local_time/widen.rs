@@ -16,8 +16,7 @@ pub(super) fn invariant(
     atoms: &mut Vec<Constraint>,
 ) -> bool {
     let location = system.program.location(process.into(), &m.cells);
-    atoms.extend(&location.ceilings);
-    let holds = location.invariant.run(m, atoms, &mut Vec::new());
+    let holds = location.list_invariant(m, atoms);
     debug_assert!(matches!(holds, Ok(true)));
     location.urgent
 }
@@ -65,7 +64,7 @@ impl<'a> Place<'a> {
             let urgent = invariant(system, &mut self.m, process, &mut self.atoms);
             self.variables[0] = process;
             for atom in &mut self.atoms {
-                *atom = renamed(*atom, |clock| self.variables[usize::from(clock)]);
+                *atom = atom.renamed(|clock| self.variables[usize::from(clock)]);
             }
             // An upper bound that holds after a delay has held before it.
             let has_floors = self.atoms.iter().any(|atom| atom.left == process);
@@ -78,10 +77,6 @@ impl<'a> Place<'a> {
             zone.constrain(&self.atoms)
         })
     }
-}
-
-fn renamed(atom: Constraint, name: impl Fn(u16) -> u16) -> Constraint {
-    Constraint { left: name(atom.left), right: name(atom.right), bound: atom.bound }
 }
 
 /// A local zone as a state keeps it.
@@ -173,7 +168,7 @@ impl<'a> Widener<'a> {
         let now = others.next().expect("a move has a process");
         let variable = |clock| if clock == 0 { now } else { references - 1 + stepper.local(clock) };
         self.atoms.clear();
-        self.atoms.extend(taken.guard.iter().map(|&atom| renamed(atom, variable)));
+        self.atoms.extend(taken.guard.iter().map(|&atom| atom.renamed(variable)));
         for (left, right) in others.flat_map(|other| [(now, other), (other, now)]) {
             self.atoms.push(Constraint { left, right, bound: Bound::ZERO });
         }

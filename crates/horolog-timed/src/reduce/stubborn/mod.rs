@@ -29,7 +29,6 @@ mod census;
 mod choice;
 mod dependence;
 mod net;
-
 mod progress;
 mod trial;
 

@@ -6,7 +6,7 @@ use horolog_model::symmetry::{Term, Token};
 const ROUNDS: usize = 8;
 
 /// A colour for each point. Colours are hashes, so two colourings of one term can be compared.
-pub(super) type Colours = Vec<u64>;
+pub(super) type Colouring = Vec<u64>;
 
 pub(super) struct Refiner<'t> {
     term: &'t Term,
@@ -36,7 +36,7 @@ impl<'t> Refiner<'t> {
     }
 
     /// Splits colours until they are stable or `suffice`, and gives the number of rounds.
-    pub fn refine(&mut self, colours: &mut Colours, suffice: impl Fn(&[u64]) -> bool) -> usize {
+    pub fn refine(&mut self, colours: &mut Colouring, suffice: impl Fn(&[u64]) -> bool) -> usize {
         let mut before = count(colours);
         for round in 1..ROUNDS {
             self.round(colours);
@@ -53,7 +53,7 @@ impl<'t> Refiner<'t> {
     }
 
     /// Adds to each point's colour all the places where it stands.
-    pub fn round(&mut self, colours: &mut Colours) {
+    pub fn round(&mut self, colours: &mut Colouring) {
         self.budget = self.budget.saturating_sub(self.term.size());
         self.inner.clear();
         for node in self.term.nodes() {

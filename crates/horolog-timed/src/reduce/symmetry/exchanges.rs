@@ -7,6 +7,7 @@ use horolog_zone::Constraint;
 use super::{Group, is_in_state, moved_clocks};
 use crate::analysis::clock_bounds::{Demand, LocationNeeds};
 use crate::analysis::needs::Needs;
+use crate::cuts::cut_id;
 use crate::program::{EdgeNo, Program};
 use crate::system::System;
 
@@ -56,7 +57,7 @@ fn dense<T: Copy + Into<u64>>(len: usize, moved: impl Iterator<Item = (T, T)>) -
 
 /// A cut between other clocks, with the lower one on the left again.
 fn image_of_cut(cut: Constraint, clock: impl Fn(u16) -> u16) -> Constraint {
-    let image = Constraint { left: clock(cut.left), right: clock(cut.right), ..cut };
+    let image = cut.renamed(clock);
     if image.left < image.right { image } else { image.complement() }
 }
 
@@ -122,7 +123,7 @@ fn sides_of_cuts(system: &System<'_>, clocks: &[(u16, u16)]) -> Vec<Transfer> {
             continue;
         }
         let cut = image_of_cut(pair.cuts[0], clock);
-        let image = &system.pairs[system.pairs.partition_point(|known| known.cuts[0] <= cut) - 1];
+        let image = &system.pairs[cut_id(&system.pairs, cut).0 as usize];
         // Seen from the other clock, the cuts come in reverse, and what held fails.
         let (len, turned) = (pair.cuts.len() as i64, clock(left) > clock(right));
         let values: Vec<_> = (1..=len).filter(|_| turned).map(|at| (at, len + 1 - at)).collect();

@@ -4,7 +4,7 @@ use horolog_model::symmetry::{Observation, Point, Start};
 use horolog_model::{Network, Predicate};
 
 use super::exchanges::keeps;
-use crate::predicate::TestCompiler;
+use crate::predicate::{demand_of, expressions};
 use crate::program::Program;
 
 /// Permutations that generate symmetries.
@@ -18,14 +18,10 @@ pub struct Generators {
 
 /// The symmetries of a network, of some predicates, and of the [`Frames`](crate::Frames) for them.
 pub fn generators(network: &Network, predicates: &[&Predicate]) -> Option<Generators> {
-    let mut observed = Vec::new();
-    predicates.iter().for_each(|it| it.for_each_expr(&mut |expr| observed.push(expr)));
-    let program = Program::new(network, &observed).ok()?;
+    let program = Program::new(network, &expressions(predicates.iter().copied())).ok()?;
     let observations: Vec<_> = predicates.iter().copied().map(Observation::Truth).collect();
     let group = super::Group::find(&program, &observations).ok()?;
-    let mut compiler = TestCompiler::new(&program);
-    predicates.iter().try_for_each(|it| compiler.compile(it, true).map(drop)).ok()?;
-    let needs = program.clock_facts.solve(&compiler.demand).ok()?;
+    let needs = program.clock_facts.solve(&demand_of(&program, predicates).ok()?).ok()?;
     let even = |class: &super::Class| class.generators.iter().all(|it| keeps(&program, it, &needs));
     let classes = group.classes.into_iter().filter(even);
     let classes: Vec<_> = classes.map(|class| (class.exchanges.len() + 1, class.moved)).collect();

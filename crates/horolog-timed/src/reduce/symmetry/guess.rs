@@ -1,13 +1,14 @@
 //! Guessing the classes of interchangeable processes. Nothing here is trusted: each guess is checked.
 //!
-//! Processes, or else clocks, of one colour are a candidate. Numbering them and refining gives all that belongs to a
-//! member a colour of its own. Doing the same with the numbers permuted, and pairing off the points
-//! of equal colour, extends that permutation to cells, edges, events and values.
+//! Processes, or else clocks, of one colour are a candidate. Numbering them and refining gives all
+//! that belongs to a member a colour of its own. Doing the same with the numbers permuted, and
+//! pairing off the points of equal colour, extends that permutation to cells, edges, events and
+//! values.
 
 use horolog_model::symmetry::{Description, Observation, Start};
 use horolog_model::{Conjunct, Expr, Network};
 
-use super::colouring::{Colours, Refiner, mix};
+use super::colouring::{Colouring, Refiner, mix};
 use super::{Class, Reason, UNLIKE};
 
 /// The tokens that refinement may visit: so many, and each so many times.
@@ -100,9 +101,9 @@ fn alike(colours: &[u64], among: impl Iterator<Item = usize>) -> Vec<Vec<usize>>
 fn attempt(
     description: &Description,
     refiner: &mut Refiner<'_>,
-    colours: &Colours,
+    colours: &Colouring,
     members: &[usize],
-) -> Option<(Class, Colours)> {
+) -> Option<(Class, Colouring)> {
     let numbered = |place: &dyn Fn(usize) -> usize| {
         let mut colours = colours.clone();
         for number in 0..members.len() {

@@ -19,7 +19,7 @@ const SHARE: u64 = 64;
 const ROOM: u64 = 100_000;
 
 /// Decides when a partition dives.
-pub(crate) struct Scout<'a> {
+pub(crate) struct Diver<'a> {
     space: &'a dyn StateSpace,
     rng: fastrand::Rng,
     /// How many states the partition had visited at the last dive, and will have at the next.
@@ -27,7 +27,7 @@ pub(crate) struct Scout<'a> {
     pub due: u64,
 }
 
-impl<'a> Scout<'a> {
+impl<'a> Diver<'a> {
     pub fn new(space: &'a dyn StateSpace, seed: usize, wanted: bool) -> Self {
         let due = if wanted { FIRST_DIVE } else { u64::MAX };
         Self { space, rng: fastrand::Rng::with_seed(seed as u64), last: 0, due }
@@ -39,7 +39,7 @@ impl Partition<'_> {
     /// or stops at becomes a node of this partition.
     #[cold]
     pub(super) fn dive(&mut self, explorer: &mut dyn Explorer) -> Result<(), Interruption> {
-        let Scout { space, rng, last, due } = &mut self.scout;
+        let Diver { space, rng, last, due } = &mut self.diver;
         let effort = (self.visited - *last) / SHARE;
         (*last, *due) = (self.visited, self.visited + self.visited / 2);
         let mut dive = Partition::new(0, *space, SearchOrder::DepthFirst, false);
