@@ -116,7 +116,10 @@ impl<'a> Checker<'a> {
                 reached.stats.stored = 0;
                 (objections.stubborn_sets, tally.setback) = (Some(IN_VAIN), Some(Setback::Retry))
             }
-            End::Limit(limit) => tally.setback = Some(limit.into()),
+            // The budget's reason goes first: a search may have been abandoned just before it ran out.
+            End::Limit(limit) => {
+                tally.setback = Some(self.budget.check().err().unwrap_or(limit).into())
+            }
         }
         let widen = || Some(self.setback(&Replay::new(space, []), Fault::NarrowLane));
         if reordered.overflowed {
