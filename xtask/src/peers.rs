@@ -56,13 +56,18 @@ pub fn uppaal(bench: &Bench) -> Result<()> {
     ];
     let (mut table, mut machine, mut speeds) =
         (Table::new("uppaal", &heads), Vec::new(), Vec::new());
-    for case in bench.load("uppaal")? {
-        let record = case.uppaal.as_ref().context("no record")?;
-        let (ours, answer) = bench.check(&case, &RAW)?;
-        if let (Some(peer), Some(there)) = (&case.peer, record.tchecker_seconds) {
-            machine.push(bench.peer(&case, peer)?.seconds / there);
+    let cases = bench.load("uppaal")?;
+    for case in &cases {
+        let there = case.uppaal.as_ref().and_then(|record| record.tchecker_seconds);
+        if let (Some(peer), Some(there)) = (&case.peer, there) {
+            machine.push(bench.peer(case, peer)?.seconds / there);
         }
-        let estimate = record.seconds * geometric_mean(machine.iter().copied());
+    }
+    let machine = geometric_mean(machine);
+    for case in &cases {
+        let record = case.uppaal.as_ref().context("no record")?;
+        let (ours, answer) = bench.check(case, &RAW)?;
+        let estimate = record.seconds * machine;
         let speed = *speeds.push_mut(estimate / ours.seconds);
         let theirs = format!("{} s, {} MB", ratio(estimate), record.mb);
         let (stored, memory) = (count(answer.stats.stored), ratio(record.mb / ours.mb));

@@ -16,7 +16,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use horolog_evidence::network::{Duty, Fault, Files, Record, Statement, Task, Watch, Writer};
-use horolog_model::{Conjunct, Network};
+
 use horolog_read::Document;
 use horolog_search::Budget;
 use horolog_timed::{Cover, Finding, Options};
@@ -58,15 +58,6 @@ impl std::fmt::Debug for Certificate {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.statement.fmt(f)
     }
-}
-
-fn has_stopwatches(network: &Network) -> bool {
-    let mut found = false;
-    let locations = network.processes.iter().flat_map(|process| &process.locations);
-    for part in locations.flat_map(|location| &location.invariant) {
-        part.walk(&mut |part| found |= matches!(part, Conjunct::Rate(..)));
-    }
-    found
 }
 
 impl Job<'_> {

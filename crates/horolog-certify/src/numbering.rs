@@ -16,7 +16,7 @@ use horolog_timed::Frames;
 
 use crate::components::{Components, Walk};
 use crate::exploration::{Arrival, Exploration, Node};
-use crate::{Job, Lack, Part, has_stopwatches, symmetry};
+use crate::{Job, Lack, Part, symmetry};
 
 /// The nodes that a first attempt with the extra clock may make.
 const FIRST_RATION: usize = 2_000;
@@ -272,7 +272,7 @@ fn invariant(
             Err(Setback::Fault(fault)) => *fault,
         };
         return Err(match job.lack(found) {
-            Lack::Contradiction(_) if has_stopwatches(model.network) => Lack::Unavailable(
+            Lack::Contradiction(_) if model.network.has_stopwatches() => Lack::Unavailable(
                 "stopwatches are over-approximated too coarsely for a proof".into(),
             ),
             lack => lack,

@@ -7,7 +7,7 @@ use horolog_evidence::network::{Cycle, Fault, INFINITE, Positions, Record, Run, 
 use horolog_model::{Predicate, Query, Term};
 use horolog_timed::{Finding, RunStep, Verdict};
 
-use crate::{Job, Lack, Part, has_stopwatches, run, symmetry};
+use crate::{Job, Lack, Part, run, symmetry};
 
 /// The most values that one search looks for.
 const GOALS: usize = 256;
@@ -26,8 +26,8 @@ fn ask(job: &Job<'_>, goals: Vec<Predicate>, expected: &Verdict) -> Result<Vec<F
     let judge = |finding: Finding| match finding.verdict {
         ref verdict if verdict == expected => Ok(finding),
         // Without stopwatches, a path that no exact run follows is a fault of the search.
-        Verdict::Unknown(reason)
-            if reason.contains("no exact run") && !has_stopwatches(&job.document.network) =>
+        Verdict::Unknown(_)
+            if finding.lacks_exact_run() && !job.document.network.has_stopwatches() =>
         {
             Err(Lack::Contradiction("no exact run attains a value that the search finds".into()))
         }
@@ -45,7 +45,7 @@ fn runs_into(
     ranges: &[Positions],
 ) -> Result<Vec<(Run, Finding)>, Lack> {
     let goal = |&range| Predicate::And(vec![valued.predicate.clone(), valued.within(range)]);
-    let open = matches!(valued.term, Term::Clock(_)) && !has_stopwatches(&job.document.network);
+    let open = matches!(valued.term, Term::Clock(_)) && !job.document.network.has_stopwatches();
     let record = |finding| {
         let run = run::record(job, &finding, false)?;
         Ok((if open { run::opened(job, run, false) } else { run }, finding))

@@ -6,7 +6,9 @@ use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
 use horolog_search::Acceptance::{self, And, False, Fin, Inf, Or, True};
-use horolog_search::{Budget, Colours, Emptiness, EmptinessOptions, Language, Limit, emptiness};
+use horolog_search::{
+    Budget, Colours, Emptiness, EmptinessOptions, Language, Law, Limit, emptiness,
+};
 use monotone::{Edge, Graph, Point};
 
 const COLOURS: u32 = 4;
@@ -153,8 +155,13 @@ fn all_options() -> impl Iterator<Item = EmptinessOptions> {
 }
 
 /// Whether the language is empty, or `None` for a run-time error. Checks whatever path there is.
-fn is_empty(graph: &Graph, acceptance: &Acceptance, options: &EmptinessOptions) -> Option<bool> {
-    match emptiness(graph, acceptance, None, options, &Budget::default()).0 {
+fn is_empty(
+    graph: &Graph,
+    acceptance: &Acceptance,
+    law: Option<Law<'_>>,
+    options: &EmptinessOptions,
+) -> Option<bool> {
+    match emptiness(graph, acceptance, law, options, &Budget::default()).0 {
         Language::Empty => Some(true),
         Language::Accepts(lasso) => {
             let (knot, _) = graph.follow(Graph::START, &lasso.stem[1..]);
@@ -178,10 +185,30 @@ fn all_searches_agree_with_the_plain_one() {
         let (graph, acceptance, empty) = random_case(seed);
         empty_cases += u64::from(empty);
         for options in all_options() {
-            assert_eq!(is_empty(&graph, &acceptance, &options), Some(empty), "{seed} {options:?}");
+            assert_eq!(
+                is_empty(&graph, &acceptance, None, &options),
+                Some(empty),
+                "{seed} {options:?}"
+            );
         }
     }
     assert!((CASES / 4..CASES * 3 / 4).contains(&empty_cases), "{empty_cases} are empty");
+}
+
+#[test]
+fn a_law_that_all_true_cycles_meet_loses_none_of_them() {
+    let options = EmptinessOptions { solo_states: 0, ..EmptinessOptions::default() };
+    let laws = [(Fin(0), Inf(0)), (Or(vec![Fin(3), Inf(1)]), And(vec![Inf(3), Fin(1)]))];
+    let mut cases = [0, 0];
+    for seed in 1..400 {
+        let (graph, acceptance, empty) = random_case(seed);
+        for (condition, _) in laws.iter().filter(|law| accepting_nodes(&graph, &law.1).is_empty()) {
+            let law = Some(Law { space: &graph, condition });
+            assert_eq!(is_empty(&graph, &acceptance, law, &options), Some(empty), "{seed}");
+            cases[usize::from(empty)] += 1;
+        }
+    }
+    assert!(cases.iter().all(|&count| count > 20), "{cases:?}");
 }
 
 #[test]
@@ -190,7 +217,7 @@ fn a_run_time_error_is_never_taken_for_emptiness() {
         let (mut graph, acceptance, empty) = random_case(seed);
         graph.goal = graph.reachable().into_keys().max();
         for options in all_options() {
-            let answer = is_empty(&graph, &acceptance, &options);
+            let answer = is_empty(&graph, &acceptance, None, &options);
             assert!(answer.is_none() || (!empty && answer == Some(false)), "{seed} {options:?}");
         }
     }

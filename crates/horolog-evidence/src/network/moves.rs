@@ -56,8 +56,16 @@ impl<'a> Machine<'a> {
         }))
     }
 
-    /// Whether the guards of a synchronisation on an urgent channel hold.
+    /// Whether the guards of a synchronisation on an urgent channel hold. One with an error stops
+    /// time and spoils a move of this state, unless a priority could hide that.
     pub(crate) fn is_hurried(&mut self) -> Result<bool> {
+        match self.has_urgent_offer() {
+            Err(error) if !self.model.has_priorities => error.of_model().map(|_| true),
+            result => result,
+        }
+    }
+
+    fn has_urgent_offer(&mut self) -> Result<bool> {
         let model = self.model;
         for sender in 0..model.exits.len() {
             for &edge in &self.exits(sender).urgent {

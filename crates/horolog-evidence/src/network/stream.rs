@@ -109,6 +109,9 @@ impl<R: BufRead> Reader<R> {
         let mut part = self.stream.by_ref().take((length - self.buffer.len()) as u64);
         match part.read_to_end(&mut self.buffer) {
             Ok(_) if self.buffer.len() == length => Ok(()),
+            Err(error) if error.get_ref().is_some_and(|it| it.is::<lz4_flex::frame::Error>()) => {
+                Err(unreadable("its compressed part is corrupt"))
+            }
             Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(unreadable(error)),
             _ => Err(unreadable("it is cut off")),
         }

@@ -2,29 +2,13 @@
 
 use super::Observation;
 use super::describe::Describer;
-use crate::{ClockConstraint, Conjunct, Expr, Place, Predicate, Term};
-
-/// Whether a conjunct depends on no variable.
-fn is_fixed(part: &Conjunct) -> bool {
-    match part {
-        Conjunct::Clock(atom) if matches!(atom.bound, Expr::Const(_)) => {
-            atom.left.iter().chain(&atom.right).all(|clock| clock.fixed().is_some())
-        }
-        _ => matches!(part, Conjunct::Holds(Expr::Const(_))),
-    }
-}
+use crate::{ClockConstraint, Conjunct, Place, Predicate, Term};
 
 impl Describer<'_> {
     pub fn conjuncts(&mut self, parts: &[Conjunct]) {
         let (mark, outer) = (self.term.mark(), std::mem::replace(&mut self.in_condition, true));
-        let position = self.effects.len();
+
         self.junction(parts, Self::conjunct);
-        // The constraints that a guard opens with can keep the rest from being evaluated.
-        if self.may_fail(position..self.effects.len()) {
-            let (mark, len) = (self.term.mark(), parts.iter().take_while(|p| is_fixed(p)).count());
-            self.junction(&parts[..len], Self::conjunct);
-            self.term.form(b"head", mark);
-        }
         self.term.form(b"all ", mark);
         self.in_condition = outer;
     }
@@ -32,7 +16,10 @@ impl Describer<'_> {
     fn conjunct(&mut self, part: &Conjunct) {
         let mark = self.term.mark();
         match part {
-            Conjunct::Holds(expr) => self.test(expr),
+            Conjunct::Holds(expr) => {
+                self.refuses = true;
+                self.test(expr)
+            }
             Conjunct::Clock(constraint) => self.constraint(constraint),
             Conjunct::When(expr, parts) => {
                 self.test(expr);
@@ -59,7 +46,15 @@ impl Describer<'_> {
         let mark = self.term.mark();
         self.clock(constraint.left.as_ref());
         self.clock(constraint.right.as_ref());
-        self.number(&constraint.bound);
+        let least = self.number(&constraint.bound).0;
+        // Its bound alone decides it if that lies below 0, or if it compares a clock with itself.
+        let sides =
+            [&constraint.left, &constraint.right].map(|side| side.as_ref().map(Place::fixed));
+        self.refuses |= match sides {
+            [None, Some(_)] => false,
+            [Some(Some(left)), Some(Some(right))] if left != right => false,
+            _ => least < i64::from(constraint.strict),
+        };
         self.term.form(if constraint.strict { b"x<  " } else { b"x<= " }, mark);
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::effects::{Effect, Piece, Summaries, Use};
 use super::expressions::{NUMBER, Value};
@@ -22,7 +22,7 @@ const BUDGET: (usize, usize) = (200_000, 50);
 #[derive(Clone, Copy, PartialEq)]
 struct Hazard {
     fails: bool,
-    /// They test data.
+    /// The data alone may make them false.
     refuses: bool,
 }
 
@@ -35,6 +35,8 @@ pub(super) struct Describer<'n> {
     pub keeps_ranges: bool,
     /// Whether the code at hand is known to change no state.
     pub in_condition: bool,
+    /// Whether the data alone may make one of the latest conditions false.
+    pub refuses: bool,
     /// That of the function at hand.
     pub result: Value,
     /// Those that are called.
@@ -52,8 +54,7 @@ pub(super) struct Describer<'n> {
     receivers: BTreeMap<CellId, BTreeMap<ProcessId, Vec<Piece>>>,
     /// The updates of each process's edges with each event.
     parts: HashMap<(ProcessId, EventId), Vec<Piece>>,
-    /// Those of the `parts` with a guard that may fail.
-    fallible: HashSet<(ProcessId, EventId)>,
+
     points: Vec<Point>,
     budget: std::cell::Cell<Option<usize>>,
 }
@@ -83,6 +84,7 @@ pub(super) fn describe(
         sorts: Sorts::new(network),
         keeps_ranges: network.rules.out_of_range != OutOfRange::DisablesStep,
         in_condition: false,
+        refuses: false,
         result: NUMBER,
         functions: Vec::new(),
         addresses: None,
@@ -93,7 +95,7 @@ pub(super) fn describe(
         loops: Vec::new(),
         receivers: BTreeMap::new(),
         parts: HashMap::default(),
-        fallible: HashSet::default(),
+
         points,
         budget: Some(BUDGET.0 + BUDGET.1 * size).into(),
     };
@@ -189,6 +191,7 @@ impl Describer<'_> {
     fn process(&mut self, id: ProcessId, skipped: &[crate::LocationId]) -> Hazard {
         let (process, mark) = (&self.network.processes[id.index()], self.term.mark());
         let position = self.effects.len();
+        self.refuses = false;
         process.initial.iter().for_each(|location| self.term.word(location.0));
         self.term.set(mark);
         self.term.push(Token::Point(id.0));
@@ -199,11 +202,8 @@ impl Describer<'_> {
             self.conjuncts(&location.invariant);
         }
         self.fact(b"proc", mark);
-        let mut hazard =
-            Hazard { fails: self.may_fail(position..self.effects.len()), refuses: false };
-        for part in process.locations.iter().flat_map(|location| &location.invariant) {
-            part.walk(&mut |part| hazard.refuses |= matches!(part, crate::Conjunct::Holds(_)));
-        }
+        let hazard =
+            Hazard { fails: self.may_fail(position..self.effects.len()), refuses: self.refuses };
         for (edge, index) in process.edges.iter().zip(0..) {
             if !skipped.contains(&edge.source) {
                 self.edge(id, EdgeId(index), edge);
@@ -218,7 +218,6 @@ impl Describer<'_> {
         self.points.push(Point::Edge(process, id));
         self.term.push(Token::Point(process.0));
         [edge.source, edge.target].into_iter().for_each(|end| self.term.word(end.0));
-        let start = self.effects.len();
         self.conjuncts(&edge.guard);
         let position = self.effects.len();
         self.block(&edge.update);
@@ -239,9 +238,7 @@ impl Describer<'_> {
             Action::Event(event) => {
                 self.event(*event);
                 self.parts.entry((process, *event)).or_default().push(update);
-                if self.may_fail(start..position) {
-                    self.fallible.insert((process, *event));
-                }
+
                 b"evnt"
             }
         };
@@ -278,11 +275,7 @@ impl Describer<'_> {
             let (mark, mut parties) = (self.term.mark(), vector.participants.iter());
             let keys: Vec<_> = parties.clone().map(|party| (party.process, party.event)).collect();
             let updates = |key| self.parts.get(key).map_or(&[][..], Vec::as_slice);
-            // Whether a guard gets to fail depends on the parties before it.
-            let runs: Vec<_> = keys
-                .chunk_by(|a, b| !self.fallible.contains(a) && !self.fallible.contains(b))
-                .flat_map(|chunk| self.commuting_runs(chunk.iter().map(updates), summaries))
-                .collect();
+            let runs = self.commuting_runs(keys.iter().map(updates), summaries);
             for len in runs {
                 let mut marks = Vec::new();
                 for party in parties.by_ref().take(len) {

@@ -113,7 +113,8 @@ impl<'a> Lowerer<'_, 'a> {
             let locals = self.locals.iter().map(|(local, _)| *local);
             let own = self.process.iter().flat_map(|(_, scope)| scope.names());
             let for_queries = symbols.propositions.keys().chain(symbols.families.keys());
-            let for_queries = for_queries.filter(|_| self.in_query()).map(|name| &**name);
+            let for_queries =
+                for_queries.map(|name| &**name).chain(["deadlock"]).filter(|_| self.in_query());
             let known = locals.chain(own).chain(symbols.globals.names()).chain(for_queries);
             spelling::unknown(name, complaint, known)
         })

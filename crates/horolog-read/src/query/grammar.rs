@@ -36,7 +36,7 @@ impl<'a> Parser<'a> {
             Query::Eventually
         } else {
             let premise = predicate(self)?;
-            if self.at_end() {
+            if !self.at("-->") {
                 let [kinds @ .., last] = KINDS;
                 let message = format!(
                     "a query starts with `E<>`, `A[]`, `E[]`, `A<>`, `{}` or `{last}`, or has `-->`",

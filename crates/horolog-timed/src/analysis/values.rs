@@ -24,6 +24,14 @@ pub(crate) struct Addresses {
 }
 
 impl Addresses {
+    pub const NONE: Self = Self { span: Interval::EMPTY, step: 1 };
+
+    #[inline]
+    pub fn contains(self, address: usize) -> bool {
+        (self.span.low..=self.span.high).contains(&(address as i64))
+            && (address - self.span.low as usize).is_multiple_of(self.step)
+    }
+
     pub fn iter(self) -> impl Iterator<Item = usize> {
         let range = if self.span.is_empty() { 0..0 } else { self.span.low..self.span.high + 1 };
         range.step_by(self.step).map(|address| address as usize)

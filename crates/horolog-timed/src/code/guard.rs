@@ -48,7 +48,9 @@ pub(crate) struct GuardCode {
     parts: Vec<Part>,
     /// The constraints that do not depend on the state. None is trivial.
     pub fixed: Vec<Constraint>,
-    /// How many of those are written before all the parts, if some part needs a call.
+    /// For each part, how many of those are written before it.
+    preceding: Vec<usize>,
+    /// That number for the first part, if some part needs a call.
     early: usize,
 }
 
@@ -71,7 +73,8 @@ impl GuardCode {
     }
 
     /// Tells whether the data allow it, and if so has appended its non-trivial constraints to
-    /// `atoms` and the clocks that it stops to `stopped`.
+    /// `atoms` and the clocks that it stops to `stopped`. If it fails, it has appended the constraints
+    /// that are written before the fault.
     #[inline(always)]
     pub fn run(
         &self,
@@ -79,17 +82,22 @@ impl GuardCode {
         atoms: &mut Vec<Constraint>,
         stopped: &mut Vec<u16>,
     ) -> Result<bool, Failed> {
-        for part in &self.parts {
+        for (index, part) in self.parts.iter().enumerate() {
             let holds = match part {
-                Part::Holds(code) => code.holds(m)?,
-                _ => part.run(m, atoms, stopped)?,
+                Part::Holds(code) => code.holds(m),
+                _ => part.run(m, atoms, stopped),
             };
-            if !holds {
+            if !holds.inspect_err(|_| self.list_before(index, atoms))? {
                 return Ok(false);
             }
         }
         self.fixed.iter().for_each(|&atom| atoms.push(atom));
         Ok(true)
+    }
+
+    #[cold]
+    fn list_before(&self, part: usize, atoms: &mut Vec<Constraint>) {
+        atoms.extend(self.fixed.iter().take(self.preceding[part]));
     }
 }
 
@@ -172,10 +180,7 @@ impl Compiler<'_> {
                     let code = self.atom(constraint);
                     match code.fixed().map(|atom| (atom, atom.trivially())) {
                         Some((_, Some(true))) => {}
-                        Some((atom, None)) => {
-                            guard.fixed.push(atom);
-                            guard.early += usize::from(guard.parts.is_empty());
-                        }
+                        Some((atom, None)) => guard.fixed.push(atom),
                         _ => guard.parts.push(Part::Clock(Box::new(code))),
                     }
                 }
@@ -189,9 +194,10 @@ impl Compiler<'_> {
                     guard.parts.push(Part::Rate(Box::new(rate)));
                 }
             }
+            guard.preceding.resize(guard.parts.len(), guard.fixed.len());
         }
-        if guard.cannot_fail() {
-            guard.early = 0;
+        if !guard.cannot_fail() {
+            guard.early = guard.preceding[0];
         }
         guard
     }

@@ -137,7 +137,12 @@ impl<'a> Program<'a> {
             let number = EdgeNo(self.edges.len() as u32);
             let target_urgent = locations[edge.target.index()].urgent;
             let source = &mut locations[edge.source.index()];
-            let mut channel = Code::Const(0);
+            let (channel, addresses) = match &edge.action {
+                Action::Send(place) | Action::Receive(place) => {
+                    (self.compiler.address(place), self.values.addresses(place))
+                }
+                Action::Internal | Action::Event(_) => (Code::Const(0), Addresses::NONE),
+            };
             match &edge.action {
                 Action::Internal => source.leads.push(self.lead(None, Start::Alone(number))),
                 Action::Event(event) => match self.event_signal(*event) {
@@ -146,27 +151,24 @@ impl<'a> Program<'a> {
                     }
                     _ => source.leads.push(self.lead(None, Start::Alone(number))),
                 },
-                Action::Send(place) => {
-                    channel = self.compiler.address(place);
+                Action::Send(_) => {
                     source.leads.push(self.lead(None, Start::Send(number)));
-                    let all = self.values.addresses(place);
-                    if *seen
-                        .urgent
-                        .entry(all)
-                        .or_insert_with(|| all.iter().any(|at| self.channel(at).kind.urgent))
-                    {
+
+                    let is_urgent = || addresses.iter().any(|at| self.channel(at).kind.urgent);
+                    if *seen.urgent.entry(addresses).or_insert_with(is_urgent) {
                         source.urgent_sends.push(number);
                     }
                 }
                 Action::Receive(place) => {
-                    channel = self.compiler.address(place);
                     match place.fixed() {
                         Some(cell) => source.follows.push((Signal(cell.0), number)),
                         None => source.computed_follows.push(number),
                     }
-                    let all = self.values.addresses(place);
-                    source.signals |=
-                        *seen.signals.entry(all).or_insert_with(|| self.listen(index, all));
+
+                    source.signals |= *seen
+                        .signals
+                        .entry(addresses)
+                        .or_insert_with(|| self.listen(index, addresses));
                 }
             }
             self.edges.push(EdgeCode {
@@ -179,6 +181,7 @@ impl<'a> Program<'a> {
                 guard: self.compiler.guard(&edge.guard),
                 update: self.compiler.update(&edge.update),
                 channel,
+                addresses,
             });
         }
         for location in &mut locations {

@@ -6,7 +6,7 @@ use horolog_model::{CellKind, Channel, Network};
 use horolog_zone::Constraint;
 
 use crate::analysis::clock_bounds::ClockFacts;
-use crate::analysis::values::Values;
+use crate::analysis::values::{Addresses, Values};
 use crate::code::{Code, Compiler, Failed, GuardCode, Machine, UpdateCode};
 
 /// An edge, numbered across all processes.
@@ -37,8 +37,9 @@ pub(crate) struct EdgeCode {
     pub priority: i32,
     pub guard: GuardCode,
     pub update: UpdateCode,
-    /// The address of its channel, if it has one.
+    /// The address of its channel, if it has one, and all that this can be.
     pub channel: Code,
+    pub addresses: Addresses,
 }
 
 /// A way to start a step from a location.
@@ -69,7 +70,7 @@ pub(crate) struct LocationCode {
     /// The edges that wait for a fixed signal, sorted.
     follows: Vec<(Signal, EdgeNo)>,
     /// The edges that receive on a channel that depends on the state.
-    pub computed_follows: Vec<EdgeNo>,
+    computed_follows: Vec<EdgeNo>,
     /// A bit for every signal that some edge may wait for.
     pub signals: u64,
     pub urgent_sends: Vec<EdgeNo>,
@@ -104,13 +105,6 @@ impl LocationCode {
             .take_while(move |&&(known, _)| known <= signal)
             .filter(move |&&(known, _)| known == signal)
             .map(|&(_, edge)| edge)
-    }
-
-    /// Whether some edge may wait for a signal. Its bit alone may stand for another.
-    #[inline]
-    pub fn awaits(&self, signal: Signal) -> bool {
-        self.signals & signal.bit() != 0
-            && (!self.computed_follows.is_empty() || self.following(signal).next().is_some())
     }
 }
 
@@ -168,6 +162,17 @@ impl Program<'_> {
     #[inline]
     pub fn edge(&self, edge: EdgeNo) -> &EdgeCode {
         &self.edges[edge.0 as usize]
+    }
+
+    /// The edges of a location that receive on a computed channel, which may be this signal's.
+    #[inline]
+    pub fn maybe_following(
+        &self,
+        location: &LocationCode,
+        signal: Signal,
+    ) -> impl Iterator<Item = EdgeNo> {
+        let may_name = move |&edge: &EdgeNo| self.edge(edge).addresses.contains(signal.0 as usize);
+        location.computed_follows.iter().copied().filter(may_name)
     }
 
     /// The machine's cell for the location of a process.

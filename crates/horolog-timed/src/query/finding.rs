@@ -9,6 +9,9 @@ use super::Warning;
 use crate::reduce::Reductions;
 use crate::run::Run;
 
+const APPROXIMATE: &str =
+    "stopwatches are over-approximated, and no exact run confirms what that shows";
+
 /// The answer to a query.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
@@ -80,8 +83,12 @@ impl Finding {
     }
 
     pub(super) fn approximate() -> Self {
-        let reason = "stopwatches are over-approximated, and no exact run confirms what that shows";
-        Self::unknown(reason)
+        Self::unknown(APPROXIMATE)
+    }
+
+    /// Whether a search has found a path, and no run follows it.
+    pub fn lacks_exact_run(&self) -> bool {
+        matches!(&self.verdict, Verdict::Unknown(reason) if reason == APPROXIMATE)
     }
 
     pub(super) fn costing(mut self, cost: Cost) -> Self {

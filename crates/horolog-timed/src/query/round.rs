@@ -37,7 +37,7 @@ struct Tally {
     /// For each goal.
     outcomes: Vec<Option<Outcome>>,
     setback: Option<Setback>,
-    /// The values that were collected may be wrong.
+    /// The values that were collected may be wrong, or too few.
     is_polluted: bool,
 }
 
@@ -86,6 +86,8 @@ impl<'a> Checker<'a> {
         cost: &mut Cost,
     ) -> Vec<Option<Outcome>> {
         let start = Instant::now();
+        // What an earlier round has stored is gone.
+        cost.stats.stored = 0;
         let Setup { demand, system, objection } = match self.set_up(mode, objections, cost) {
             Ok(setup) => setup,
             Err(reason) => {
@@ -112,8 +114,6 @@ impl<'a> Checker<'a> {
             End::Exhausted => {}
             End::Stopped(path) => reached.noted.push(path),
             End::Limit(_) if system.is_pruned_in_vain() && self.budget.check().is_ok() => {
-                // What the next search keeps is what counts.
-                reached.stats.stored = 0;
                 (objections.stubborn_sets, tally.setback) = (Some(IN_VAIN), Some(Setback::Retry))
             }
             // The budget's reason goes first: a search may have been abandoned just before it ran out.
@@ -207,7 +207,7 @@ impl<'a> Checker<'a> {
         if replay.walker.stepper.overflowed {
             fault = Some(Fault::NarrowLane);
         }
-        tally.is_polluted |= fault == Some(Fault::NarrowLane);
+        tally.is_polluted |= fault.is_some();
         if let Some(fault) = fault.filter(|_| !matches!(tally.setback, Some(Setback::Retry))) {
             tally.setback = Some(self.setback(&replay, fault));
         }

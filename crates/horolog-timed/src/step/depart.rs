@@ -1,4 +1,4 @@
-//! The first half of a step: its updates, and whether a fault in them counts.
+//! The first half of a step: its updates, and whether a fault in them or in its guard counts.
 
 use horolog_model::OutOfRange;
 use horolog_search::{Colours, Successors};
@@ -6,7 +6,8 @@ use horolog_zone::Constraint;
 
 use super::Stepper;
 use super::arrive::Arrival;
-use super::pieces::meets;
+use super::moves::Moves;
+use super::pieces::{meets, outside};
 use crate::code::Failed;
 use crate::program::EdgeNo;
 
@@ -68,6 +69,22 @@ impl Stepper<'_> {
         let result = result.or_else(|failed| self.blame(edges, guard, failed));
         self.m.undo();
         result
+    }
+
+    /// Fails with the fault of a move with at least this priority, if that move is possible where
+    /// none of the enablings is.
+    #[inline]
+    pub(super) fn blame_guards(&mut self, moves: &Moves, least: (i32, i32)) -> Result<(), Failed> {
+        for (one, fault) in moves.faulty.iter().filter(|(one, _)| one.priority >= least) {
+            let (edges, guard) = moves.parts(one);
+            let pieces =
+                outside(&self.zone, guard, self.enablings.iter(), &mut self.guarded, self.budget);
+            for piece in self.m.heed(pieces)? {
+                let failed = self.m.fail(fault.clone());
+                self.blame(edges, &piece, failed)?;
+            }
+        }
+        Ok(())
     }
 
     /// Updates run before the clock guard is applied. A fault counts only if the guard can hold.

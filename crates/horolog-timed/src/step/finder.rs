@@ -1,4 +1,6 @@
 //! Finding the combinations of edges whose guards may hold in a state.
+//!
+//! A guard with a fault counts as the constraints before it, and spoils the moves that it is part of.
 
 use std::ops::Range;
 
@@ -25,6 +27,28 @@ pub(crate) struct Partial {
     atoms: Vec<Constraint>,
     /// Guards stop no clocks, so this stays empty.
     stopped: Vec<u16>,
+    /// Those of its edges.
+    faults: Vec<Fault>,
+}
+
+impl Partial {
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.edges.clear();
+        self.truncate(0, 0);
+    }
+
+    #[inline(always)]
+    fn truncate(&mut self, atoms: usize, faults: usize) {
+        self.atoms.truncate(atoms);
+        self.faults.truncate(faults);
+    }
+
+    #[inline(always)]
+    fn add_to(&self, moves: &mut Moves, program: &Program<'_>, edges: &[EdgeNo], priority: i32) {
+        moves.add(program, edges, &self.atoms, priority);
+        self.faults.first().into_iter().for_each(|fault| moves.spoil_last(fault));
+    }
 }
 
 /// Finds the moves of one state. While the machine is tracing, it ignores the zone, and says which
@@ -85,7 +109,8 @@ impl<'a> Finder<'_, 'a> {
                 Start::Alone(edge) if may_lead => self.alone(edge)?,
                 Start::Send(edge) => self.send(edge, may_lead)?,
                 Start::Pair(edge, party, reversed)
-                    if self.is_ready(&party) && (may_lead || self.at(party.process).committed) =>
+                    if self.may_follow(&party)
+                        && (may_lead || self.at(party.process).committed) =>
                 {
                     if self.begin(edge)? && self.may_hold(&self.partial.atoms) {
                         self.pair(edge, party, Meeting { reversed, ..NO_CHANNEL })?;
@@ -109,23 +134,41 @@ impl<'a> Finder<'_, 'a> {
         self.effort >= MAX_EFFORT
     }
 
-    /// Tells whether the data allow an edge, and adds its clock guard to `atoms` in local numbers.
+    /// Tells whether the data allow an edge, and adds its clock guard to the partial move's.
     #[inline(always)]
-    fn guard(
-        m: &mut Machine<'_>,
-        shape: &Shape,
-        program: &Program<'_>,
-        edge: EdgeNo,
-        atoms: &mut Vec<Constraint>,
-        stopped: &mut Vec<u16>,
-    ) -> Result<bool, Failed> {
+    fn guard(&mut self, edge: EdgeNo) -> Result<bool, Failed> {
+        let Partial { atoms, stopped, .. } = self.partial;
         let first = atoms.len();
-        if !program.edge(edge).guard.run(m, atoms, stopped)? {
-            atoms.truncate(first);
-            return Ok(false);
+        match self.program.edge(edge).guard.run(self.m, atoms, stopped) {
+            Ok(true) => {}
+            Ok(false) => {
+                atoms.truncate(first);
+                return Ok(false);
+            }
+            Err(failed) => self.defer(failed)?,
         }
-        atoms[first..].iter_mut().for_each(|atom| *atom = shape.localise(*atom));
+        self.partial.atoms[first..].iter_mut().for_each(|atom| *atom = self.shape.localise(*atom));
         Ok(true)
+    }
+
+    /// The address of an edge's channel, unless that has a fault.
+    #[inline(always)]
+    fn address(&mut self, edge: EdgeNo) -> Result<Option<usize>, Failed> {
+        match self.program.edge(edge).channel.run(self.m) {
+            Ok(address) => Ok(Some(address as usize)),
+            Err(failed) => self.defer(failed).map(|()| None),
+        }
+    }
+
+    /// Makes a fault one of the partial move. Plans have no room for that.
+    #[cold]
+    fn defer(&mut self, failed: Failed) -> Result<(), Failed> {
+        if self.m.is_tracing() {
+            return Err(failed);
+        }
+        self.partial.faults.push(self.m.take_fault(failed));
+        self.m.undo();
+        self.m.heed(self.budget.check())
     }
 
     /// A cheap filter.
@@ -137,7 +180,7 @@ impl<'a> Finder<'_, 'a> {
     #[inline(always)]
     fn alone(&mut self, edge: EdgeNo) -> Result<(), Failed> {
         if self.begin(edge)? && self.may_hold(&self.partial.atoms) {
-            self.moves.add(self.program, &[edge], &self.partial.atoms, 0);
+            self.partial.add_to(self.moves, self.program, &[edge], 0);
         }
         Ok(())
     }
@@ -145,12 +188,6 @@ impl<'a> Finder<'_, 'a> {
     #[inline]
     fn may_follow(&mut self, party: &Party) -> bool {
         self.at(party.process).signals & party.signal.bit() != 0
-    }
-
-    /// The closer look that has to come before another party's guard, which may fail.
-    #[inline]
-    fn is_ready(&mut self, party: &Party) -> bool {
-        self.at(party.process).awaits(party.signal)
     }
 
     #[inline(always)]
@@ -161,7 +198,7 @@ impl<'a> Finder<'_, 'a> {
 
     /// Whether one of the parties may be the committed process that the step needs.
     fn may_commit(&mut self, parties: &[Party]) -> bool {
-        parties.iter().any(|party| self.at(party.process).committed && self.is_ready(party))
+        parties.iter().any(|party| self.at(party.process).committed && self.may_follow(party))
     }
 
     fn send(&mut self, edge: EdgeNo, may_lead: bool) -> Result<(), Failed> {
@@ -174,10 +211,27 @@ impl<'a> Finder<'_, 'a> {
         if !self.begin(edge)? {
             return Ok(());
         }
-        let channel = self.program.channel(code.channel.run(self.m)? as usize);
-        if !self.may_hold(&self.partial.atoms) {
-            return Ok(());
+        let address = if self.partial.faults.is_empty() { self.address(edge)? } else { None };
+        match address {
+            _ if !self.may_hold(&self.partial.atoms) => Ok(()),
+            Some(address) => self.send_on(address, edge, may_lead),
+            None => self.send_anywhere(edge, may_lead),
         }
+    }
+
+    /// A sender with a fault may go alone, or with the receivers of any channel that it can name.
+    #[cold]
+    fn send_anywhere(&mut self, edge: EdgeNo, may_lead: bool) -> Result<(), Failed> {
+        if may_lead {
+            self.partial.add_to(self.moves, self.program, &[edge], 0);
+        }
+        let mut addresses = self.program.edge(edge).addresses.iter();
+        addresses.try_for_each(|address| self.send_on(address, edge, may_lead))
+    }
+
+    #[inline(always)]
+    fn send_on(&mut self, address: usize, edge: EdgeNo, may_lead: bool) -> Result<(), Failed> {
+        let (code, channel) = (self.program.edge(edge), self.program.channel(address));
         let mut meeting =
             Meeting { priority: channel.kind.priority, sender: code.process, reversed: false };
         if channel.kind.broadcast {
@@ -210,9 +264,8 @@ impl<'a> Finder<'_, 'a> {
         if self.is_hopeless(edge) {
             return Ok(false);
         }
-        let Partial { atoms, stopped, .. } = self.partial;
-        atoms.clear();
-        Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)
+        self.partial.clear();
+        self.guard(edge)
     }
 
     /// Calls `visit` for each edge of the party that the data allow, with its clock guard at the
@@ -223,23 +276,22 @@ impl<'a> Finder<'_, 'a> {
         party: Party,
         mut visit: impl FnMut(&mut Self, EdgeNo, usize) -> Result<(), Failed>,
     ) -> Result<(), Failed> {
-        let location = self.at(party.process);
-        let first = self.partial.atoms.len();
+        let (program, location) = (self.program, self.at(party.process));
+        let (first, faults) = (self.partial.atoms.len(), self.partial.faults.len());
         for edge in location.following(party.signal) {
-            let Partial { atoms, stopped, .. } = self.partial;
-            if Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)? {
+            if self.guard(edge)? {
                 visit(self, edge, first)?;
-                self.partial.atoms.truncate(first);
+                self.partial.truncate(first, faults);
             }
         }
-        for &edge in &location.computed_follows {
-            let Partial { atoms, stopped, .. } = self.partial;
-            if Self::guard(self.m, self.shape, self.program, edge, atoms, stopped)?
-                && self.program.edge(edge).channel.run(self.m)? == i64::from(party.signal.0)
+        for edge in program.maybe_following(location, party.signal) {
+            if self.guard(edge)?
+                && (self.partial.faults.len() > faults
+                    || self.address(edge)?.is_none_or(|at| at == party.signal.0 as usize))
             {
                 visit(self, edge, first)?;
             }
-            self.partial.atoms.truncate(first);
+            self.partial.truncate(first, faults);
         }
         Ok(())
     }
@@ -254,7 +306,7 @@ impl<'a> Finder<'_, 'a> {
             |this, edge, first| {
                 if this.may_hold(&this.partial.atoms[first..]) {
                     let edges = if meeting.reversed { [edge, leader] } else { [leader, edge] };
-                    this.moves.add(this.program, &edges, &this.partial.atoms, meeting.priority);
+                    this.partial.add_to(this.moves, this.program, &edges, meeting.priority);
                 }
                 Ok(())
             },
@@ -264,13 +316,12 @@ impl<'a> Finder<'_, 'a> {
     #[inline]
     fn vector(&mut self, vector: u32) -> Result<(), Failed> {
         let parties = &self.program.vectors[vector as usize];
-        if parties.iter().any(|party| !party.weak && !self.is_ready(party))
+        if parties.iter().any(|party| !party.weak && !self.may_follow(party))
             || (self.crowd.committed > 0 && !self.may_commit(parties))
         {
             return Ok(());
         }
-        self.partial.edges.clear();
-        self.partial.atoms.clear();
+        self.partial.clear();
         self.join(parties, NO_CHANNEL)
     }
 
@@ -331,15 +382,15 @@ impl<'a> Finder<'_, 'a> {
     #[inline]
     fn finish(&mut self, meeting: Meeting) -> Result<(), Failed> {
         self.m.heed(self.budget.check())?;
-        let Partial { edges, atoms, .. } = &*self.partial;
+        let edges = &self.partial.edges;
         let allowed =
             |&edge: &EdgeNo| self.crowd.committed == 0 || self.program.edge(edge).committed;
-        if self.moves.list.len() >= MAX_MOVES {
+        if self.moves.list.len() + self.moves.faulty.len() >= MAX_MOVES {
             return Err(self
                 .m
                 .fail(Fault::Undecided(format!("a state has more than {MAX_MOVES} steps"))));
         } else if edges.iter().any(allowed) {
-            self.moves.add(self.program, edges, atoms, meeting.priority);
+            self.partial.add_to(self.moves, self.program, edges, meeting.priority);
         }
         Ok(())
     }

@@ -54,6 +54,9 @@ use crate::reduce::symmetry::Twins;
 use crate::schedule::{ClockWrite, Leg};
 use crate::system::System;
 
+/// No move has a lower priority.
+const LOWEST: (i32, i32) = (i32::MIN, i32::MIN);
+
 /// What kind of transition leads to a successor.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum StepKind {
@@ -225,6 +228,7 @@ impl<'a> Stepper<'a> {
         let stubborn = self.system.stubborn.as_ref().filter(|&sets| self.may_prune(sets));
         if self.system.program.has_priorities || self.record.is_some() || stubborn.is_some() {
             self.finder().find()?;
+            self.heed_faults()?;
             let all = self.moves.list.len();
             stubborn.map_or(Ok(()), |stubborn| self.prune(stubborn))?;
             // The move that stands for a spared one may have been pruned.
@@ -238,6 +242,7 @@ impl<'a> Stepper<'a> {
         }
         self.plans.forget_if_full();
         self.pick_moves()?;
+        self.heed_faults()?;
         if self.twins.exist() {
             self.follow_picks_sparing(colours, out)
         } else {
@@ -263,6 +268,18 @@ impl<'a> Stepper<'a> {
         }
     }
 
+    /// Without priorities, nothing but the zone can keep a fault in a guard from counting.
+    #[inline(always)]
+    fn heed_faults(&mut self) -> Result<(), Failed> {
+        if self.moves.faulty.is_empty() || self.system.program.has_priorities {
+            return Ok(());
+        }
+        let moves = std::mem::take(&mut self.moves);
+        let result = self.blame_guards(&moves, LOWEST);
+        self.moves = moves;
+        result
+    }
+
     /// Takes each move where none of higher priority is possible.
     fn take_by_priority(
         &mut self,
@@ -277,6 +294,7 @@ impl<'a> Stepper<'a> {
         // Once a move is possible in the whole zone, no other adds to what is enabled.
         let mut all_enabled = !has_priorities && !self.wants_enablings;
         for level in moves.list.chunk_by(|a, b| a.priority == b.priority) {
+            self.blame_guards(moves, level[0].priority)?;
             let higher = self.enablings.len();
             for one in level {
                 let (edges, guard) = moves.parts(one);
@@ -293,10 +311,10 @@ impl<'a> Stepper<'a> {
                 })?;
             }
             if all_enabled {
-                break;
+                return Ok(());
             }
         }
-        Ok(())
+        self.blame_guards(moves, LOWEST)
     }
 
     /// A step of the search's own, from the part of the zone that meets `guard` in local clocks.

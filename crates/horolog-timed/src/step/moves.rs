@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use horolog_zone::Constraint;
 
+use crate::code::Fault;
 use crate::program::{EdgeNo, Program};
 
 /// Edges that move together, in the order of their updates, and their guard in local clocks.
@@ -19,6 +20,8 @@ pub(crate) struct Move {
 #[derive(Default)]
 pub(crate) struct Moves {
     pub list: Vec<Move>,
+    /// Those with a guard or channel that has no value. Their guards end at the fault.
+    pub faulty: Vec<(Move, Fault)>,
     edges: Vec<EdgeNo>,
     atoms: Vec<Constraint>,
 }
@@ -27,6 +30,7 @@ impl Moves {
     #[inline]
     pub fn clear(&mut self) {
         self.truncate([0; 3]);
+        self.faulty.clear();
     }
 
     /// How far it is filled.
@@ -59,6 +63,12 @@ impl Moves {
             guard: first_atom..self.atoms.len() as u32,
             priority,
         });
+    }
+
+    /// Says that the latest move has a fault.
+    #[cold]
+    pub fn spoil_last(&mut self, fault: &Fault) {
+        self.faulty.extend(self.list.pop().map(|one| (one, fault.clone())));
     }
 
     /// Keeps the moves whose edges pass a test.

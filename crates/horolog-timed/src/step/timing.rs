@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use horolog_zone::{Constraint, Zone};
 
 use super::Frame;
-use super::urgency::urgent_synchronisation;
+use super::urgency::is_hurried;
 use crate::code::{Failed, Machine};
 use crate::schedule::Leg;
 use crate::system::System;
@@ -60,7 +60,7 @@ impl Timing {
         }
         self.may_delay = urgent == 0
             && !program.network.rules.untimed
-            && (program.with_urgent_sends.is_empty() || !urgent_synchronisation(program, m)?);
+            && (program.with_urgent_sends.is_empty() || !is_hurried(program, m)?);
         Ok(true)
     }
 

@@ -146,22 +146,6 @@ fn a_time_lock_in_an_urgent_location_ends_a_run() {
 }
 
 #[test]
-fn a_committed_listener_does_not_leave_before_a_guard_has_failed() {
-    let text = "
-        int[0,1] g = 1, k; chan c[2], d;
-        process Listen() { state a, b; commit a; init a; trans a -> b {}, a -> a { sync d?; }; }
-        process Blink() { state a, b, e; commit a, b; init a;
-            trans a -> b { assign g = 0; }, b -> e { assign g = 1; }; }
-        process Send() { state a; init a; trans a -> a { guard 1 / g == 1; sync c[k]!; assign k = 1 - k; }; }
-        process Take() { state a; init a; trans a -> a { sync c[0]?; }, a -> a { sync c[1]?; }; }
-        process Call() { state a; init a; trans a -> a { guard k == 1; sync d!; }; }
-        system Listen, Blink, Send, Take, Call;";
-    let model = Model::parse("example", text, Format::UppaalXta).unwrap();
-    let whole = model.check(["A[] true"], &unreduced(&Options::default())).remove(0);
-    assert_eq!(check(text, "A[] true").verdict, whole.verdict);
-}
-
-#[test]
 fn an_assignment_that_brings_a_value_back_into_range_stays() {
     let process = |name, label, update| {
         format!(

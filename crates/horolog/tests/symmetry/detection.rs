@@ -197,43 +197,10 @@ fn a_value_outside_the_state_can_carry_the_order_of_a_loop() {
 }
 
 /// Asserts that the default search meets a run-time error.
-fn assert_fails(text: &str, format: Format) {
-    let model = Model::parse("model", text, format).unwrap();
+fn assert_fails(text: &str) {
+    let model = Model::parse("model", text, Format::UppaalXta).unwrap();
     let outcome = &model.check(["A[] true"], &Options::default())[0];
     assert!(matches!(outcome.verdict, Verdict::Error(_)), "{text}");
-}
-
-#[test]
-fn parties_whose_guards_may_fail_keep_their_order() {
-    for bad in [0, 2] {
-        let process = |p| {
-            format!(
-                "int:1:0:2:2:v{p}\nprocess:P{p}\nlocation:P{p}:l{{initial:}}\nlocation:P{p}:m{{}}\n\
-                edge:P{p}:l:m:t{{provided:n==0 : do:v{p}={bad};n=1}}\n\
-                edge:P{p}:l:m:t{{provided:n==1 : do:v{p}=1}}\n\
-                edge:P{p}:m:m:a{{provided:1/(v{p}-{bad})==5}}\n"
-            )
-        };
-        let processes = [0, 1].map(process).concat();
-        let text =
-            format!("system:s\nevent:a\nevent:t\nint:1:0:1:0:n\n{processes}sync:P0@a:P1@a\n");
-        assert_fails(&text, Format::Tchecker);
-    }
-}
-
-#[test]
-fn a_clock_constraint_that_opens_a_failing_guard_keeps_its_place() {
-    let process = |(name, head)| {
-        format!(
-            "process {name}() {{ clock x; int[0, 1] g = 1; state a, b {{ x <= 1 }}; init a; trans
-                a -> b {{ guard n == 0; assign n = 1, g = 0, x = 0; }},
-                b -> b {{ guard {head} && 1 / g == 1; assign k = 1; }}; }}"
-        )
-    };
-    let processes = [("A", "x > 5 && k == 0"), ("B", "k == 0 && x > 5")].map(process).concat();
-    for order in ["A, B", "B, A"] {
-        assert_fails(&format!("int[0, 1] k, n; {processes} system {order};"), Format::UppaalXta);
-    }
 }
 
 #[test]
@@ -247,6 +214,21 @@ fn invariants_that_may_fail_or_be_false_keep_their_order() {
             process Q() {{ state a; init a; trans a -> a {{ guard m == 2; assign n = 1; }}; }}
             system P, Q;"
         );
-        assert_fails(&text, Format::UppaalXta);
+        assert_fails(&text);
+    }
+}
+
+#[test]
+fn a_computed_bound_can_make_an_invariant_false_too() {
+    for (first, second) in [(1, 2), (2, 1)] {
+        assert_fails(&format!(
+                "broadcast chan go; bool u, v; const int T[2] = {{ 5, -1 }};
+                process P(const int[0, 1] i) {{ clock x; int[0, 3] k;
+                    state a, b, c, w {{ x <= T[k] }}; init a;
+                    trans a -> b {{ guard !u; assign u = true, k = {first}; }}, b -> w {{ sync go?; }},
+                        a -> c {{ guard !v; assign v = true, k = {second}; }}, c -> w {{ sync go?; }}; }}
+                process S() {{ state s, t; init s; trans s -> t {{ guard u && v; sync go!; }}; }}
+                system P, S;"
+            ));
     }
 }

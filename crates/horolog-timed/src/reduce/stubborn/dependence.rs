@@ -1,6 +1,6 @@
 //! Which processes the edges out of each location depend on, whatever those do later.
 
-use horolog_model::{Action, Edge, ProcessId};
+use horolog_model::{Edge, ProcessId};
 use horolog_zone::{Bound, Constraint};
 
 use super::census::{Census, EdgeFacts};
@@ -128,10 +128,6 @@ impl Dependence {
                 habits.partners_fail |= facts.guard.fails && partners != ProcessSet::NONE;
                 let edge = &network.processes[process].edges[index];
                 habits.weak_clocks |= weak && edge.has_clock_guard();
-                if let (true, Action::Send(on)) = (facts.guard.fails, &edge.action) {
-                    habits.failing_senders[usize::from(on.fixed().is_none())] |=
-                        ProcessSet::of(process);
-                }
             }
             let reads = census.invariants[process].iter().map(|at| census.writers(&at.reads));
             habits.invariant_writers.push(reads.collect());
@@ -206,11 +202,6 @@ impl Dependence {
 
             let station = &mut stations[source];
             station.partners |= partners;
-            if let (true, Action::Receive(on)) = (process.locations[source].committed, &edge.action)
-            {
-                let [fixed, computed] = habits.failing_senders;
-                station.partners |= if on.fixed().is_some() { computed } else { computed | fixed };
-            }
             station.is_quiet &= link.is_quiet;
             station.commits |= link.commits;
             // A guard that is evaluated in vain can still fail, and a weak edge that a step of the
@@ -255,9 +246,6 @@ struct Habits {
     can_jam: bool,
     /// The guard of some edge that has partners may fail.
     partners_fail: bool,
-    /// The processes with a guard that may fail before a fixed channel, and before a computed one.
-    /// It may be evaluated while a committed process listens elsewhere, unless both are fixed.
-    failing_senders: [ProcessSet; 2],
     /// Some weak edge has a clock guard.
     weak_clocks: bool,
 }
