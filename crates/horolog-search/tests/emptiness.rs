@@ -252,8 +252,8 @@ fn thirty_streett_pairs_are_peeled_one_by_one() {
     let blocked = explicit(loops(), 1);
     let free = explicit(loops().chain([(0, 0, 3 << 58)]), 1);
     for options in all_options() {
-        assert_eq!(is_empty(&blocked, &acceptance, &options), Some(true));
-        assert_eq!(is_empty(&free, &acceptance, &options), Some(false));
+        assert_eq!(is_empty(&blocked, &acceptance, None, &options), Some(true));
+        assert_eq!(is_empty(&free, &acceptance, None, &options), Some(false));
     }
 }
 
@@ -303,7 +303,11 @@ fn workers_that_race_through_one_large_space_agree() {
             solo_states: 0,
             terminal: false,
         };
-        assert_eq!(is_empty(&graph, &Acceptance::all_of(3), &options), Some(empty), "{round}");
+        assert_eq!(
+            is_empty(&graph, &Acceptance::all_of(3), None, &options),
+            Some(empty),
+            "{round}"
+        );
     }
 }
 
@@ -315,8 +319,8 @@ fn a_component_with_a_wide_frontier_is_searched_to_its_end() {
     let empty = explicit(arcs.iter().copied(), nodes);
     let accepting = explicit(arcs.into_iter().chain([(nodes / 2, 7, 2)]), nodes);
     for options in all_options().filter(|options| options.subsumption) {
-        assert_eq!(is_empty(&empty, &Acceptance::all_of(3), &options), Some(true));
-        assert_eq!(is_empty(&accepting, &Acceptance::all_of(3), &options), Some(false));
+        assert_eq!(is_empty(&empty, &Acceptance::all_of(3), None, &options), Some(true));
+        assert_eq!(is_empty(&accepting, &Acceptance::all_of(3), None, &options), Some(false));
     }
 }
 

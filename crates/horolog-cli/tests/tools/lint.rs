@@ -55,6 +55,20 @@ fn each_flaw_is_found_once_with_its_place() {
 }
 
 #[test]
+fn time_locks_and_loops_at_different_places_are_all_listed() {
+    let text = "process P(const int[0, 1] i) { clock x;
+        state s, early { x <= 1 },
+            late { x <= 2 }, spin, whirl; init s;
+        trans s -> early {}, s -> late {}, s -> spin {}, s -> whirl {},
+            spin -> spin {},
+            whirl -> whirl {}; }
+        system P;";
+    let found = findings(&Folder::with(&[("m.xta", text)]), &["m.xta"]);
+    let places: Vec<_> = found.iter().map(|line| Vec::from_iter(line.split(' ').take(2))).collect();
+    assert_eq!(places, [["timelock", "2"], ["timelock", "3"], ["zeno", "5"], ["zeno", "6"]]);
+}
+
+#[test]
 fn events_and_nets() {
     let events = "system:s\nevent:a\nprocess:P\nlocation:P:p{initial:}\nedge:P:p:p:a
         process:Q\nlocation:Q:q{initial:}\nsync:P@a:Q@a";

@@ -181,7 +181,7 @@ impl Simulator<'_> {
         let mut random = fastrand::Rng::with_seed(seed);
         // A longer wait leads to nothing that a guard could tell from a shorter one.
         let constants = self.stepper.system.program.clock_facts.constants();
-        let constants = constants.bounds.values().map(|bounds| bounds.lower.max(bounds.upper));
+        let constants = constants.bounds.values().map(|bounds| bounds.largest());
         let patience = (constants.fold(-1, i64::max) + 1) as u64;
         let mut step = || {
             let openings = self.openings.as_ref().ok().filter(|all| !all.is_empty())?;

@@ -30,12 +30,15 @@ impl Stepper<'_> {
     /// The colours for the edges, the guard and the writes of the step whose updates have just run.
     #[inline]
     pub(super) fn colours_of_step(&self, edges: &[EdgeNo], guard: &[Constraint]) -> Colours {
-        if self.clock_colours.is_empty() {
-            return 0;
+        let mut colours = 0;
+        if !self.edge_colours.is_empty() {
+            edges.iter().for_each(|edge| colours |= self.edge_colours[edge.0 as usize]);
         }
-        let writes = self.m.clock_writes.iter();
-        let resets = writes.map(|write| self.clock_colours[usize::from(write.clock)].reset);
-        let own = edges.iter().filter_map(|edge| self.edge_colours.get(edge.0 as usize)).copied();
-        resets.chain(own).fold(self.colours_of_bounds(guard), |all, colours| all | colours)
+        if !self.clock_colours.is_empty() {
+            let reset = |clock| self.clock_colours[usize::from(clock)].reset;
+            self.m.clock_writes.iter().for_each(|write| colours |= reset(write.clock));
+            colours |= self.colours_of_bounds(guard);
+        }
+        colours
     }
 }

@@ -107,7 +107,7 @@ pub(crate) struct Stepper<'a> {
     pub ticker: Option<Ticker>,
     /// By global clock, the colours of the steps that use it; empty if no step gets any.
     pub clock_colours: &'a [ClockColours],
-    /// Beside those, by edge, the colours of the steps that take it; possibly empty.
+    /// The same by edge.
     pub edge_colours: &'a [Colours],
     /// The conditions under which each move is possible, invariants of its target included, in
     /// local clocks. They are collected with priorities, or if `wants_enablings`.

@@ -175,7 +175,7 @@ fn lints() {
             (Lint::Zeno, is_zeno, ["no zeno", "zeno"]),
         ] {
             let flaws = lint(kind).unwrap();
-            assert_eq!(flaws.len(), usize::from(exists), "{kind:?}");
+            assert_eq!(!flaws.is_empty(), exists, "{kind:?}");
             for flaw in flaws {
                 replay(network, precision, &flaw.run.unwrap()).unwrap();
                 assert!(!flaw.message.text.starts_with("time stops"), "no culprit");

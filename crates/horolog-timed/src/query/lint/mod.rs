@@ -83,11 +83,11 @@ pub fn lint(
         Lint::Timelock if network.rules.untimed => Vec::new(),
         // Where nothing measures time, every loop would be one.
         Lint::Zeno if network.clocks.is_empty() => Vec::new(),
-        Lint::Zeno => zeno::zeno_loop(network, options, budget)?,
+        Lint::Zeno => zeno::zeno_loops(network, options, budget)?,
         _ => with_checker(network, &[], options, budget, |checker| match kind {
             Lint::NoPartner => Ok(partners::unmatched(checker.program)),
             Lint::Unreachable => checker.unreachable(),
-            _ => checker.timelock(),
+            _ => checker.timelocks(),
         })??,
     })
 }

@@ -34,7 +34,7 @@ pub(super) const END: Colours = 2;
 /// The colour that shows time passing.
 const TIME: Colours = 4;
 /// A query's own colours start at this bit, and those of the clocks follow.
-const FIRST_OWN: u32 = 3;
+pub(super) const FIRST_OWN: u32 = 3;
 
 /// Whether runs with infinitely many steps in a finite time count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
