@@ -123,7 +123,6 @@ impl Checker<'_> {
             zeno,
             timelocks: zeno == Zeno::Include,
             ration: None,
-            wants_run: true,
         };
         Ok(match self.confined_run(stay, demand, cost)? {
             Some(run) => Finding::new(Verdict::of(wanted), Some(run)),
@@ -139,7 +138,7 @@ impl Checker<'_> {
         mut demand: Demand,
         cost: &mut Cost,
     ) -> Result<Option<Run>, Finding> {
-        let Stay { trigger, within, zeno, timelocks, ration, wants_run } = stay;
+        let Stay { trigger, within, zeno, timelocks, ration } = stay;
         let reads_clocks = !demand.needs.is_empty();
         demand.exact = timelocks || reads_clocks;
         let mode = |layout: &mut Layout| -> Box<dyn Mode> {
@@ -148,16 +147,8 @@ impl Checker<'_> {
         };
         let acceptance = Acceptance::all_of(STEP);
         demand.hope = Hope::of(self.program).filter(|_| timelocks && !reads_clocks);
-        let mut runs = Runs {
-            mode: &mode,
-            demand,
-            acceptance,
-            gate: STEP,
-            colours: 0,
-            zeno,
-            ration,
-            wants_run,
-        };
+        let mut runs =
+            Runs { mode: &mode, demand, acceptance, gate: STEP, colours: 0, zeno, ration };
         let found = self.find_run(&runs, cost);
         if runs.demand.hope.take().is_some_and(|hope| hope.is_dashed()) {
             self.find_run(&runs, cost)
@@ -176,5 +167,4 @@ pub(super) struct Stay<'t> {
     pub timelocks: bool,
     /// As in [`Runs`].
     pub ration: Option<u64>,
-    pub wants_run: bool,
 }

@@ -134,7 +134,6 @@ fn another(
         colours: 1,
         zeno: Zeno::Include,
         ration: (!known.is_empty()).then_some(RATION),
-        wants_run: true,
     };
     checker.find_run(&runs, &mut Cost::default())
 }

@@ -4,7 +4,7 @@
 //! cycle, or if time can diverge on the one that is found. Any other cycle says what to add.
 
 use horolog_model::Interval;
-use horolog_search::{Acceptance, Emptiness, Lasso, Law, Limit};
+use horolog_search::{Acceptance, Emptiness, Lasso, Law};
 use horolog_zone::ClockBounds;
 
 use super::guessing::Guessing;
@@ -36,12 +36,8 @@ enum Round {
 }
 
 /// The run of a lasso that is known to count.
-fn shown(space: Space<'_>, lasso: &Lasso, runs: &Runs<'_>) -> Result<Run, Setback> {
-    if !runs.wants_run {
-        return Err(Limit::Abandoned.into());
-    }
-    lasso_run(space, lasso, runs.zeno == Zeno::Exclude)?
-        .ok_or_else(|| Finding::approximate().into())
+fn shown(space: Space<'_>, lasso: &Lasso, zeno: Zeno) -> Result<Run, Setback> {
+    lasso_run(space, lasso, zeno == Zeno::Exclude)?.ok_or_else(|| Finding::approximate().into())
 }
 
 impl Checker<'_> {
@@ -61,7 +57,7 @@ impl Checker<'_> {
                 let mode = (runs.mode)(&mut system.layout);
                 let graph = (&system, &*mode, pacing.as_ref());
                 self.on_lasso(runs, graph, Acceptance::True, cost, |space, lasso| {
-                    shown(space, lasso, runs)
+                    shown(space, lasso, runs.zeno)
                 })
             });
         }
@@ -163,7 +159,7 @@ impl Checker<'_> {
                 steps.into_iter().skip(lasso.stem.len()).map(|step| step.leg).collect();
             Ok(match Watched::spoiling(&cycle).filter(|_| !idles) {
                 Some(clocks) => Round::Spoilt(clocks),
-                None => Round::Settled(Some(shown(space, lasso, runs)?.into())),
+                None => Round::Settled(Some(shown(space, lasso, runs.zeno)?.into())),
             })
         };
         let round = persist(|| {
@@ -213,7 +209,7 @@ impl Checker<'_> {
                 (&system, &mode, None),
                 Acceptance::all_of(STEP | TIME),
                 cost,
-                |space, lasso| shown(space, lasso, runs),
+                |space, lasso| shown(space, lasso, runs.zeno),
             )
         })
     }

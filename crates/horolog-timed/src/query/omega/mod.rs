@@ -98,9 +98,6 @@ pub(super) struct Runs<'r> {
     pub zeno: Zeno,
     /// The most states that a search may visit.
     pub ration: Option<u64>,
-    /// If not, only the lack of a run is of interest, and a search that finds one is abandoned
-    /// before it solves the delays.
-    pub wants_run: bool,
 }
 
 impl Checker<'_> {

@@ -237,7 +237,6 @@ impl Checker<'_> {
             colours: automaton.colour_count(),
             zeno: self.zeno(Zeno::Exclude),
             ration: None,
-            wants_run: true,
         };
         let mut options = *self.options;
         let strongest = automaton.states().filter_map(|state| automaton.strength(state)).max();

@@ -107,7 +107,6 @@ impl Checker<'_> {
             colours: colours as u32,
             zeno,
             ration: None,
-            wants_run: true,
         };
         Ok(match self.find_run(&runs, cost)? {
             Some(run) => Finding::new(Verdict::Satisfied, Some(run)),

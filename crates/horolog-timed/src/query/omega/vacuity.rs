@@ -41,14 +41,13 @@ impl Checker<'_> {
         let (within, ration) =
             (&Test::Junction(true, Vec::new()), Some(RATION + 2 * cost.stats.visited));
         let any_run = |stay| checker.confined_run(stay, Demand::default(), &mut Cost::default());
-        let counting =
-            Stay { trigger: None, within, zeno, timelocks: false, ration, wants_run: false };
+        let counting = Stay { trigger: None, within, zeno, timelocks: false, ration };
         if !matches!(any_run(counting), Ok(None)) {
             return finding;
         }
         let text =
             "the model has no run on which time diverges, so this verdict says nothing about it";
-        let maximal = Stay { zeno: Zeno::Include, timelocks: true, wants_run: true, ..counting };
+        let maximal = Stay { zeno: Zeno::Include, timelocks: true, ..counting };
         let run = any_run(maximal).ok().flatten();
         Finding { warning: Some(Box::new(Warning { text: text.into(), run })), ..finding }
     }
