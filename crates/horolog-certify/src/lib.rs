@@ -16,7 +16,6 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use horolog_evidence::network::{Duty, Fault, Files, Record, Statement, Task, Watch, Writer};
-
 use horolog_read::Document;
 use horolog_search::Budget;
 use horolog_timed::{Cover, Finding, Options};

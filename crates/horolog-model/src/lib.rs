@@ -16,6 +16,7 @@ pub mod pita;
 mod query;
 mod rewrite;
 mod source;
+mod spread;
 pub mod symmetry;
 mod template;
 mod trim;
@@ -33,5 +34,6 @@ pub use network::{
 pub use operator::{ArithmeticError, BinaryOp, RealOp, UnaryOp};
 pub use query::{Extremum, Logic, Predicate, Query, Term};
 pub use source::{Diagnostic, Position, SourceFile, Sources, Span};
+pub use spread::Spread;
 pub use template::{Template, Transition};
 pub use trim::trim;

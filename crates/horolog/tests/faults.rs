@@ -65,10 +65,9 @@ fn generate(rng: &mut Rng) -> [String; 2] {
         if bodies[0].is_empty() || rng.u8(..4) > 0 {
             let mark = pick(rng, &["", "", "commit l0;", "commit l1;", "urgent l1;"]);
             let start = pick(rng, &["0", "2", "2"]);
-            // The last location cannot be reached. Its loop leaves `v` free to name each channel.
             let head = format!(
-                "clock x; int[0, 2] v = {start}; state l0 {{ x <= 2 }}, l1 {{ x <= 2 }}, l2, l3; {mark}
-                init l0; trans l3 -> l3 {{ select i : int[0, 2]; assign v = i; }}"
+                "clock x; int[0, 2] v = {start}; state l0 {{ x <= 2 }}, l1 {{ x <= 2 }}, l2;
+                {mark} init l0; trans"
             );
             bodies = [head.clone(), head];
             for ends in [(0, 1), (0, 1), (1, 2), (1, 0), (2, 0), (rng.usize(..3), rng.usize(..3))] {
@@ -76,11 +75,11 @@ fn generate(rng: &mut Rng) -> [String; 2] {
                 bodies
                     .iter_mut()
                     .zip(edges)
-                    .for_each(|(body, edge)| *body += &format!(",\n{edge}"));
+                    .for_each(|(body, edge)| *body += &format!("\n{edge},"));
             }
         }
         for (text, body) in texts.iter_mut().zip(&bodies) {
-            *text += &format!("process {name}() {{ {body}; }}\n");
+            *text += &format!("process {name}() {{ {}; }}\n", body.trim_end_matches(','));
         }
     }
     let order = if has_priorities && rng.bool() { "P < Q, R" } else { "P, Q, R" };
@@ -124,5 +123,48 @@ fn an_urgent_guard_fails_only_in_a_state_that_exists() {
             system P, Q;"
         );
         assert_eq!(fails(&text), exists);
+    }
+}
+
+#[test]
+fn an_index_that_is_never_in_range_may_name_any_channel_of_its_array() {
+    for (sender, receiver) in [("c[i]!", "c[0]?"), ("c[0]!", "c[i]?")] {
+        assert!(fails(&format!(
+            "chan c[2]; int[0, 2] i = 2;
+            process S() {{ state s; init s; trans s -> s {{ sync {sender}; }}; }}
+            process R() {{ state r, t; commit r; init r; trans r -> t {{ sync {receiver}; }}; }}
+            system S, R;"
+        )));
+    }
+}
+
+#[test]
+fn with_priorities_no_urgent_offer_hides_the_fault_of_another() {
+    assert!(fails(
+        "urgent broadcast chan u; int[0, 2] n; const int T[2] = { 1, 1 };
+        process P(const int[0, 1] i) { state a, b, c; init a;
+            trans a -> b { guard n == 0; assign n = 1; }, a -> c { guard n == 1; assign n = 2; },
+                b -> b { sync u!; }, c -> c { guard T[n] == 1; sync u!; }; }
+        process Q() { state s, t; init s; trans s -> t { guard n == 2; assign n = 0; }; }
+        system P < Q;"
+    ));
+}
+
+#[test]
+fn guards_that_are_on_no_urgent_channel_or_do_not_hold_let_time_pass() {
+    let slow = "guard slow(); sync u!;";
+    for edges in [[slow, slow], ["guard x > 5 && 1 / i == 0; sync (i == 0 ? c : d)!;", "sync u?;"]]
+    {
+        let text = format!(
+            "urgent broadcast chan u; chan c, d; clock x; int i;
+            bool slow() {{ int[0, 9000000] n = 0; while (n < 9000000) n++; return false; }}
+            process P() {{ state a {{ x <= 1 }}; init a; trans a -> a {{ {} }}, a -> a {{ {} }}; }}
+            system P;",
+            edges[0], edges[1]
+        );
+        let model = Model::parse("model", &text, Format::UppaalXta).unwrap();
+        let mut options = Options::default();
+        options.certify = true;
+        assert_eq!(model.check(["E<> x > 0"], &options)[0].verdict, Verdict::Satisfied);
     }
 }

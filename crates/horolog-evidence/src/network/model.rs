@@ -1,9 +1,9 @@
 //! A network with its cells and edges indexed.
 
 use std::collections::BTreeSet;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use horolog_model::{Action, Base, CellKind, Channel, Edge, Network, Place, Storage};
+use horolog_model::{Action, CellKind, Channel, Edge, Network, Spread, Storage};
 
 use super::symmetry::Symmetry;
 
@@ -40,7 +40,7 @@ pub(crate) struct Exits {
     /// Those that send on a channel that may be urgent.
     pub urgent: Vec<usize>,
     /// The others, with the signals that they may wait for.
-    pub following: Vec<(Range<usize>, usize)>,
+    pub following: Vec<(Spread, usize)>,
     /// The vectors whose first strong party can be one of them.
     pub vectors: Vec<usize>,
 }
@@ -112,19 +112,22 @@ impl<'a> Model<'a> {
         }
         for (process, automaton) in network.processes.iter().enumerate() {
             let mut exits = vec![Exits::default(); automaton.locations.len()];
-            let mut heard = BTreeSet::new();
+            let mut heard = foldhash::HashSet::default();
             for (number, edge) in automaton.edges.iter().enumerate() {
                 let exits = &mut exits[edge.source.index()];
                 match &edge.action {
                     Action::Internal => exits.leading.push(number),
                     Action::Send(place) => {
                         exits.leading.push(number);
-                        let urgent = self.addresses(place).any(|at| self.channel(at).urgent);
+                        let urgent = place
+                            .spread(network.cells.len())
+                            .iter()
+                            .any(|at| self.channel(at).urgent);
                         exits.urgent.extend(urgent.then_some(number));
                     }
                     Action::Receive(place) => {
-                        let all = self.addresses(place);
-                        heard.insert((all.start, all.end));
+                        let all = place.spread(network.cells.len());
+                        heard.insert(all);
                         exits.following.push((all, number));
                     }
                     Action::Event(event) => {
@@ -133,7 +136,7 @@ impl<'a> Model<'a> {
                             exits.leading.push(number);
                             continue;
                         };
-                        exits.following.push((signal..signal + 1, number));
+                        exits.following.push((Spread::single(signal), number));
                         exits.vectors.extend(vectors);
                     }
                 }
@@ -142,22 +145,12 @@ impl<'a> Model<'a> {
                 exits.vectors.sort_unstable();
                 exits.vectors.dedup();
             }
-            for signal in BTreeSet::from_iter(heard.into_iter().flat_map(|(from, to)| from..to)) {
+            for signal in BTreeSet::from_iter(heard.into_iter().flat_map(Spread::iter)) {
                 let weak = self.channel(signal).broadcast;
                 self.listeners[signal].push(Party { process, signal, weak });
             }
             self.exits.push(exits);
         }
-    }
-
-    /// A range that holds every address that a place may stand for.
-    pub(crate) fn addresses(&self, place: &Place) -> Range<usize> {
-        let cells = self.network.cells.len();
-        let Base::Cell(base) = place.base else { return 0..cells };
-        let first = base.index() + place.offset as usize;
-        let spans =
-            place.indices.iter().map(|i| i.len.saturating_sub(1) as usize * i.stride as usize);
-        first..cells.min(first + spans.sum::<usize>() + 1)
     }
 
     pub(crate) fn channel(&self, address: usize) -> Channel {

@@ -1,6 +1,6 @@
 //! The combinations of edges that the data allow in a state.
 
-use horolog_model::{Action, Location};
+use horolog_model::{Action, Location, Spread};
 use smallvec::SmallVec;
 
 use super::fault::{Fault, Result, Stop, heed};
@@ -38,7 +38,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn candidates(&self, party: Party) -> impl Iterator<Item = EdgeRef> + use<'a> {
         let all = self.exits(party.process).following.iter();
-        all.filter(move |(signals, _)| signals.contains(&party.signal))
+        all.filter(move |(signals, _)| signals.contains(party.signal))
             .map(move |&(_, edge)| (party.process, edge))
     }
 
@@ -57,7 +57,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether the guards of a synchronisation on an urgent channel hold. One with an error stops
-    /// time and spoils a move of this state, unless a priority could hide that.
+    /// time and spoils a move of this state. A priority could hide that, so there it counts at once.
     pub(crate) fn is_hurried(&mut self) -> Result<bool> {
         match self.has_urgent_offer() {
             Err(error) if !self.model.has_priorities => error.of_model().map(|_| true),
@@ -65,27 +65,31 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The channel of an edge that the data allow. One with a clock guard is on no urgent channel.
+    fn untimed_offer(&mut self, edge: EdgeRef) -> Result<Option<usize>> {
+        let mut atoms = Atoms::new();
+        let offer = self.offer(edge, &mut atoms);
+        if atoms.is_empty() { offer.map(Option::flatten) } else { Ok(None) }
+    }
+
     fn has_urgent_offer(&mut self) -> Result<bool> {
-        let model = self.model;
+        let (model, mut found) = (self.model, false);
         for sender in 0..model.exits.len() {
             for &edge in &self.exits(sender).urgent {
-                let offer = self.offer((sender, edge), &mut Atoms::new())?;
-                let Some(address) = offer.flatten().filter(|&at| model.channel(at).urgent) else {
-                    continue;
-                };
+                let offer = self.untimed_offer((sender, edge))?;
+                let Some(address) = offer.filter(|&at| model.channel(at).urgent) else { continue };
                 if model.channel(address).broadcast {
-                    return Ok(true);
+                    found = true;
+                    continue;
                 }
                 for &party in model.listeners[address].iter().filter(|p| p.process != sender) {
                     for edge in self.candidates(party) {
-                        if self.offer(edge, &mut Atoms::new())? == offer {
-                            return Ok(true);
-                        }
+                        found |= self.untimed_offer(edge)? == offer;
                     }
                 }
             }
         }
-        Ok(false)
+        Ok(found)
     }
 
     /// Whether some transition of a net is enabled.
@@ -177,10 +181,10 @@ impl Finder<'_, '_> {
         // A sender without a value may be part of any step on any of its channels, and so have that
         // step's priority and committed receivers.
         let channels = match &model.edge(edge).action {
-            Action::Send(place) => model.addresses(place),
-            _ => 0..0,
+            Action::Send(place) => place.spread(model.network.cells.len()),
+            _ => Spread::NONE,
         };
-        let mut all = channels.map(Some).chain([None]);
+        let mut all = channels.iter().map(Some).chain([None]);
         all.try_for_each(|channel| self.lead_on(channel, edge, &atoms, Some(error.clone())))
     }
 

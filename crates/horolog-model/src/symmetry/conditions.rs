@@ -7,7 +7,6 @@ use crate::{ClockConstraint, Conjunct, Place, Predicate, Term};
 impl Describer<'_> {
     pub fn conjuncts(&mut self, parts: &[Conjunct]) {
         let (mark, outer) = (self.term.mark(), std::mem::replace(&mut self.in_condition, true));
-
         self.junction(parts, Self::conjunct);
         self.term.form(b"all ", mark);
         self.in_condition = outer;

@@ -54,7 +54,6 @@ pub(super) struct Describer<'n> {
     receivers: BTreeMap<CellId, BTreeMap<ProcessId, Vec<Piece>>>,
     /// The updates of each process's edges with each event.
     parts: HashMap<(ProcessId, EventId), Vec<Piece>>,
-
     points: Vec<Point>,
     budget: std::cell::Cell<Option<usize>>,
 }
@@ -95,7 +94,6 @@ pub(super) fn describe(
         loops: Vec::new(),
         receivers: BTreeMap::new(),
         parts: HashMap::default(),
-
         points,
         budget: Some(BUDGET.0 + BUDGET.1 * size).into(),
     };
@@ -238,7 +236,6 @@ impl Describer<'_> {
             Action::Event(event) => {
                 self.event(*event);
                 self.parts.entry((process, *event)).or_default().push(update);
-
                 b"evnt"
             }
         };

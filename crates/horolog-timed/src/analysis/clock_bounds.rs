@@ -111,7 +111,7 @@ impl ClockFacts {
                     || match &edge.action {
                         Action::Event(event) => weak.contains(&(ProcessId::new(index), *event)),
                         Action::Receive(channel) => *broadcasts
-                            .entry(values.addresses(channel))
+                            .entry(channel.spread(network.cells.len()))
                             .or_insert_with_key(|all| all.iter().any(is_broadcast)),
                         Action::Internal | Action::Send(_) => false,
                     };

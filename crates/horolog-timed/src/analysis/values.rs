@@ -5,8 +5,8 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use horolog_model::{
-    Action, Base, CellId, CellKind, Edge, Expr, Interval, Network, OutOfRange, Place, ProcessId,
-    Quantifier, RealOp, Stmt, Storage,
+    Action, CellId, CellKind, Edge, Expr, Interval, Network, OutOfRange, Place, ProcessId,
+    Quantifier, RealOp, Spread, Stmt, Storage,
 };
 
 use super::counters::guarded_count;
@@ -15,36 +15,6 @@ use super::counters::guarded_count;
 const PATIENT_ROUNDS: usize = 4;
 /// After this many, the declared ranges are taken for everything.
 const MAX_ROUNDS: usize = 40;
-
-/// Evenly spaced addresses, among which are all that a place can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Addresses {
-    span: Interval,
-    step: usize,
-}
-
-impl Addresses {
-    pub const NONE: Self = Self { span: Interval::EMPTY, step: 1 };
-
-    #[inline]
-    pub fn contains(self, address: usize) -> bool {
-        (self.span.low..=self.span.high).contains(&(address as i64))
-            && (address - self.span.low as usize).is_multiple_of(self.step)
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = usize> {
-        let range = if self.span.is_empty() { 0..0 } else { self.span.low..self.span.high + 1 };
-        range.step_by(self.step).map(|address| address as usize)
-    }
-
-    fn shifted(self, by: u32, cells: usize) -> Self {
-        if self.span.is_empty() {
-            return self;
-        }
-        let span = Interval::new(self.span.low + i64::from(by), self.span.high + i64::from(by));
-        Self { span: span.meet(Interval::new(0, cells as i64 - 1)), ..self }
-    }
-}
 
 /// The result of the analysis, which can also enclose any expression.
 #[derive(Clone)]
@@ -55,17 +25,13 @@ pub(crate) struct Values<'a> {
     round: usize,
     changed: bool,
     /// What this round has read from and written to whole arrays, so that it visits each once.
-    loaded: HashMap<Addresses, Interval>,
-    stored: HashMap<Addresses, Interval>,
+    loaded: HashMap<Spread, Interval>,
+    stored: HashMap<Spread, Interval>,
 }
 
 fn declared(kind: CellKind) -> Interval {
     let (low, high) = kind.range();
     Interval::new(low, high)
-}
-
-fn gcd(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 impl<'a> Values<'a> {
@@ -188,26 +154,8 @@ impl<'a> Values<'a> {
         self.changed = true;
     }
 
-    pub fn addresses(&mut self, place: &Place) -> Addresses {
-        let all = Interval::new(0, self.network.cells.len() as i64 - 1);
-        let mut span = match &place.base {
-            Base::Cell(cell) => Interval::point(cell.0.into()),
-            Base::Computed(base) => self.of(base).meet(all),
-        };
-        let mut step = usize::from(span.low != span.high);
-        for index in &place.indices {
-            let (min, stride) = (i64::from(index.min), i64::from(index.stride));
-            let value =
-                self.of(&index.value).meet(Interval::new(min, min + i64::from(index.len) - 1));
-            if value.is_empty() || span.is_empty() {
-                span = Interval::EMPTY;
-                continue;
-            }
-            span.low += (value.low - min) * stride;
-            span.high += (value.high - min) * stride;
-            step = gcd(step, index.stride as usize);
-        }
-        Addresses { span, step: step.max(1) }.shifted(place.offset, self.network.cells.len())
+    pub fn addresses(&mut self, place: &Place) -> Spread {
+        place.spread_given(self.network.cells.len(), |expr| self.of(expr))
     }
 
     /// The clocks that a place can name, numbered from 1.
@@ -260,7 +208,7 @@ impl<'a> Values<'a> {
         all
     }
 
-    fn load(&mut self, addresses: Addresses) -> Interval {
+    fn load(&mut self, addresses: Spread) -> Interval {
         let all =
             || addresses.iter().map(|at| self.cells[at]).fold(Interval::EMPTY, Interval::join);
         if addresses.span.low >= addresses.span.high {
@@ -269,7 +217,7 @@ impl<'a> Values<'a> {
         *self.loaded.entry(addresses).or_insert_with(all)
     }
 
-    fn store(&mut self, addresses: Addresses, value: Interval) {
+    fn store(&mut self, addresses: Spread, value: Interval) {
         if addresses.span.low == addresses.span.high {
             return self.join_into(addresses.span.low as usize, value);
         }

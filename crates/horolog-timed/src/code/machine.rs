@@ -155,6 +155,11 @@ impl<'a> Machine<'a> {
         self.fuel = FUEL;
     }
 
+    /// Whether another round or call would be allowed.
+    pub fn has_fuel(&self) -> bool {
+        self.fuel > 0
+    }
+
     /// The cells of the state that were written since it was loaded, with their values.
     pub fn writes(&self) -> impl Iterator<Item = (u32, i64)> {
         self.log.iter().map(|&(cell, _)| (cell, self.cells[cell as usize]))

@@ -1,13 +1,13 @@
 //! Compiling a network's edges, and choosing which party leads each step.
 
-use horolog_model::{Action, CellKind, Diagnostic, Expr, Network};
+use horolog_model::{Action, CellKind, Diagnostic, Expr, Network, Spread};
 
 use super::{
     ChannelCode, EdgeCode, EdgeNo, Lead, LocationCode, Party, Program, Signal, Start,
     has_priorities,
 };
 use crate::analysis::clock_bounds::ClockFacts;
-use crate::analysis::values::{Addresses, Values};
+use crate::analysis::values::Values;
 use crate::code::{Code, Compiler};
 
 impl<'a> Program<'a> {
@@ -139,9 +139,9 @@ impl<'a> Program<'a> {
             let source = &mut locations[edge.source.index()];
             let (channel, addresses) = match &edge.action {
                 Action::Send(place) | Action::Receive(place) => {
-                    (self.compiler.address(place), self.values.addresses(place))
+                    (self.compiler.address(place), place.spread(self.network.cells.len()))
                 }
-                Action::Internal | Action::Event(_) => (Code::Const(0), Addresses::NONE),
+                Action::Internal | Action::Event(_) => (Code::Const(0), Spread::NONE),
             };
             match &edge.action {
                 Action::Internal => source.leads.push(self.lead(None, Start::Alone(number))),
@@ -216,7 +216,7 @@ impl<'a> Program<'a> {
     }
 
     /// Makes a process a listener of these channels, and gives their signals' bits.
-    fn listen(&mut self, process: u32, addresses: Addresses) -> u64 {
+    fn listen(&mut self, process: u32, addresses: Spread) -> u64 {
         let mut signals = 0;
         for address in addresses.iter().filter(|&at| self.channel_index[at] != 0) {
             let channel = &mut self.channels[self.channel_index[address] as usize];
@@ -234,8 +234,8 @@ impl<'a> Program<'a> {
 /// What a process has found out about arrays of channels, which many of its edges may name.
 #[derive(Default)]
 struct SeenChannels {
-    urgent: foldhash::HashMap<Addresses, bool>,
-    signals: foldhash::HashMap<Addresses, u64>,
+    urgent: foldhash::HashMap<Spread, bool>,
+    signals: foldhash::HashMap<Spread, u64>,
 }
 
 /// By process and signal, the vectors that it leads.

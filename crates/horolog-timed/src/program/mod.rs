@@ -2,11 +2,11 @@
 
 mod build;
 
-use horolog_model::{CellKind, Channel, Network};
+use horolog_model::{CellKind, Channel, Network, Spread};
 use horolog_zone::Constraint;
 
 use crate::analysis::clock_bounds::ClockFacts;
-use crate::analysis::values::{Addresses, Values};
+use crate::analysis::values::Values;
 use crate::code::{Code, Compiler, Failed, GuardCode, Machine, UpdateCode};
 
 /// An edge, numbered across all processes.
@@ -39,7 +39,7 @@ pub(crate) struct EdgeCode {
     pub update: UpdateCode,
     /// The address of its channel, if it has one, and all that this can be.
     pub channel: Code,
-    pub addresses: Addresses,
+    pub addresses: Spread,
 }
 
 /// A way to start a step from a location.

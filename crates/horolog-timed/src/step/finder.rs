@@ -224,6 +224,10 @@ impl<'a> Finder<'_, 'a> {
     fn send_anywhere(&mut self, edge: EdgeNo, may_lead: bool) -> Result<(), Failed> {
         if may_lead {
             self.partial.add_to(self.moves, self.program, &[edge], 0);
+            // Receivers could only narrow that move down.
+            if !self.program.has_priorities {
+                return Ok(());
+            }
         }
         let mut addresses = self.program.edge(edge).addresses.iter();
         addresses.try_for_each(|address| self.send_on(address, edge, may_lead))

@@ -277,6 +277,7 @@ impl<'a> Stepper<'a> {
         let moves = std::mem::take(&mut self.moves);
         let result = self.blame_guards(&moves, LOWEST);
         self.moves = moves;
+        self.moves.faulty.clear();
         result
     }
 

@@ -1,10 +1,9 @@
 //! Synchronisations that no other process offers, whatever the state.
 
 use foldhash::HashMap;
-use horolog_model::{Action, EventId, Network, Place, ProcessId};
+use horolog_model::{Action, EventId, Network, Place, ProcessId, Spread};
 
 use super::{Flaw, in_every_copy, naming};
-use crate::analysis::values::Addresses;
 use crate::program::Program;
 
 /// Who offers one side of a channel.
@@ -16,7 +15,7 @@ enum Offered {
 }
 
 /// The name of a channel or of its array.
-fn channel_name(network: &Network, addresses: Addresses) -> &str {
+fn channel_name(network: &Network, addresses: Spread) -> &str {
     let mut names = addresses.iter().map(|address| network.cells[address].name.as_str());
     let first = names.next().unwrap_or_default();
     if names.next().is_some() { first.split('[').next().unwrap_or(first) } else { first }

@@ -129,11 +129,16 @@ impl<'a> Survey<'a> {
             return Vec::new();
         };
         let cells = &self.network.cells;
-        let channel = |cell: CellId| match cells[cell.index()].kind {
-            CellKind::Channel(kind) => Some((cell, kind)),
+        let channel = |at: usize| match cells[at].kind {
+            CellKind::Channel(kind) => Some((CellId::new(at), kind)),
             _ => None,
         };
-        self.cells(place, 1).into_iter().filter_map(channel).collect()
+        let all = place.spread(cells.len());
+        if self.spend(all.iter().count()) {
+            all.iter().filter_map(channel).collect()
+        } else {
+            Vec::new()
+        }
     }
 
     pub fn gaze<'q>(

@@ -1,9 +1,8 @@
 //! Whose times must agree for each edge, and what rules local time out altogether.
 
 use foldhash::HashMap;
-use horolog_model::{Action, CellKind, Edge, EventId, Network, ProcessId};
+use horolog_model::{Action, CellKind, Edge, EventId, Network, ProcessId, Spread};
 
-use crate::analysis::values::{Addresses, Values};
 use crate::program::EdgeNo;
 use crate::reduce::footprint::{Footprint, Survey};
 use crate::reduce::process_set::ProcessSet;
@@ -63,13 +62,13 @@ impl Ties {
         }
         survey.check()?;
 
-        let mut bystanders = Bystanders::new(network, &mut survey.values, everyone);
+        let mut bystanders = Bystanders::new(network, everyone);
         let edges: Vec<_> = (edges(network).zip(written))
             .map(|((process, edge), written)| {
                 let mut group: Group =
                     written.iter().flatten().map(|cell| users[cell.index()]).collect();
                 group |= Group::of(process);
-                group |= bystanders.of(process, edge, &mut survey.values);
+                group |= bystanders.of(process, edge);
                 group
             })
             .collect();
@@ -96,11 +95,11 @@ fn edges(network: &Network) -> impl Iterator<Item = (usize, &Edge)> {
 struct Bystanders {
     by_event: HashMap<(ProcessId, EventId), Group>,
     by_channel: Vec<Group>,
-    by_array: HashMap<Addresses, Group>,
+    by_array: HashMap<Spread, Group>,
 }
 
 impl Bystanders {
-    fn new(network: &Network, values: &mut Values<'_>, everyone: Group) -> Self {
+    fn new(network: &Network, everyone: Group) -> Self {
         // Where a clock guard must fail, a move says so only as far as the ordinary zone does not
         // imply it. Such a move is right for that zone alone.
         let (mut events, mut arrays) = (HashMap::default(), HashMap::default());
@@ -108,7 +107,9 @@ impl Bystanders {
             let timed = edge.has_clock_guard();
             let group: &mut Group = match &edge.action {
                 Action::Event(event) => events.entry((process, *event)).or_default(),
-                Action::Receive(channel) => arrays.entry(values.addresses(channel)).or_default(),
+                Action::Receive(channel) => {
+                    arrays.entry(channel.spread(network.cells.len())).or_default()
+                }
                 Action::Internal | Action::Send(_) => continue,
             };
             *group |= if timed { everyone } else { Group::of(process) };
@@ -131,12 +132,12 @@ impl Bystanders {
         Self { by_event, by_channel, by_array: HashMap::default() }
     }
 
-    fn of(&mut self, process: usize, edge: &Edge, values: &mut Values<'_>) -> Group {
+    fn of(&mut self, process: usize, edge: &Edge) -> Group {
         match &edge.action {
             Action::Event(event) => {
                 self.by_event.get(&(ProcessId::new(process), *event)).copied().unwrap_or_default()
             }
-            Action::Send(channel) => *(self.by_array.entry(values.addresses(channel)))
+            Action::Send(channel) => *(self.by_array.entry(channel.spread(self.by_channel.len())))
                 .or_insert_with_key(|all| all.iter().map(|cell| self.by_channel[cell]).collect()),
             Action::Internal | Action::Receive(_) => Group::default(),
         }

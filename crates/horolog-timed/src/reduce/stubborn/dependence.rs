@@ -122,12 +122,9 @@ impl Dependence {
             can_jam: asks_deadlock && has_committed,
             ..Habits::default()
         };
-        for (process, facts) in census.edges.iter().enumerate() {
-            for (index, facts) in facts.iter().enumerate() {
-                let (partners, weak) = census.partners(process, index);
-                habits.partners_fail |= facts.guard.fails && partners != ProcessSet::NONE;
-                let edge = &network.processes[process].edges[index];
-                habits.weak_clocks |= weak && edge.has_clock_guard();
+        for (process, automaton) in network.processes.iter().enumerate() {
+            for (index, edge) in automaton.edges.iter().enumerate() {
+                habits.weak_clocks |= edge.has_clock_guard() && census.partners(process, index).1;
             }
             let reads = census.invariants[process].iter().map(|at| census.writers(&at.reads));
             habits.invariant_writers.push(reads.collect());
@@ -204,9 +201,8 @@ impl Dependence {
             station.partners |= partners;
             station.is_quiet &= link.is_quiet;
             station.commits |= link.commits;
-            // A guard that is evaluated in vain can still fail, and a weak edge that a step of the
-            // set enables would change the steps outside.
-            let is_entangled = weak || habits.can_jam || habits.partners_fail;
+            // A weak edge that a step of the set enables would change the steps outside.
+            let is_entangled = weak || habits.can_jam;
             let may_gate = !self.for_runs && !guard.fails && (is_alone || !is_entangled);
             let is_gate = |atom: &&Constraint| may_gate && is_own(atom.left) && is_own(atom.right);
             let gates: Vec<_> = edges[index].guard.fixed.iter().filter(is_gate).copied().collect();
@@ -244,8 +240,6 @@ struct Habits {
     invariant_writers: Vec<ProcessSet>,
     /// A step that is enabled may come to be blocked for ever, and the search cares.
     can_jam: bool,
-    /// The guard of some edge that has partners may fail.
-    partners_fail: bool,
     /// Some weak edge has a clock guard.
     weak_clocks: bool,
 }
