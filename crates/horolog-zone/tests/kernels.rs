@@ -57,14 +57,18 @@ impl Plain {
 }
 
 fn all_kernels() -> Vec<Kernels> {
-    let mut levels = vec![Level::new(), Level::baseline(), Level::fallback()];
-    #[cfg(target_arch = "x86_64")]
-    {
-        levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
-        levels.extend(Level::new().as_avx2().map(Level::Avx2));
-    }
+    let levels = [
+        Some(Level::new()),
+        Some(Level::baseline()),
+        Some(Level::fallback()),
+        #[cfg(target_arch = "x86_64")]
+        Level::new().as_sse4_2().map(Level::Sse4_2),
+        #[cfg(target_arch = "x86_64")]
+        Level::new().as_avx2().map(Level::Avx2),
+    ];
     levels
         .iter()
+        .flatten()
         .flat_map(|&level| Lane::ALL.map(|lane| Kernels::with_level(lane, level)))
         .collect()
 }
