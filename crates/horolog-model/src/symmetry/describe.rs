@@ -270,10 +270,9 @@ impl Describer<'_> {
         }
         for vector in &self.network.vectors {
             let (mark, mut parties) = (self.term.mark(), vector.participants.iter());
-            let keys: Vec<_> = parties.clone().map(|party| (party.process, party.event)).collect();
-            let updates = |key| self.parts.get(key).map_or(&[][..], Vec::as_slice);
-            let runs = self.commuting_runs(keys.iter().map(updates), summaries);
-            for len in runs {
+            let parts = parties.clone().map(|party| self.parts.get(&(party.process, party.event)));
+            let updates = parts.map(|all| all.map_or(&[][..], Vec::as_slice));
+            for len in self.commuting_runs(updates, summaries) {
                 let mut marks = Vec::new();
                 for party in parties.by_ref().take(len) {
                     marks.push(self.term.mark());
